@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from marginlab import Matrix
+from marginlab_grader.exercises import draws
+from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_reference.perceptron import add_bias_feature
+
+exercise = Exercise(
+    add_bias_feature, points=1, returns=("the result",), section="The bias as one more weight"
+)
+
+
+@exercise.cases
+def cases(rng: Generator) -> Iterator[Case]:
+    yield Case("a few points in the plane", {"X": draws.off_centre(rng, 3, 2)})
+    yield Case("more examples than features", {"X": draws.off_centre(rng, 7, 3)})
+    yield Case("more features than examples", {"X": draws.off_centre(rng, 2, 5)})
+    yield Case("a single feature", {"X": draws.off_centre(rng, 7, 1)})
+    yield Case("a single example", {"X": draws.off_centre(rng, 1, 3)}, edge=True)
+    constant = np.column_stack([np.ones(3), draws.decimals(rng, 3)])
+    yield Case("a feature that is 1 already", {"X": constant}, edge=True)
+    yield Case("an integer array", {"X": draws.whole_numbers(rng, 4, 2).astype(int)}, edge=True)
+
+
+exercise.slip(
+    "ones_last",
+    {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
+    "The ones are there. With the weights written (b, w), in which column must they stand?",
+)
+exercise.slip(
+    "column_of_zeros",
+    {"np.ones": "np.zeros"},
+    "What must the new feature be, if its weight times the feature is to equal `b`?",
+)
+exercise.slip(
+    "row_of_ones",
+    {"np.column_stack([np.ones(len(X)), X])": "np.vstack([np.ones(X.shape[1]), X])"},
+    "You added an example, not a feature. Along which axis do the features lie?",
+)
+exercise.slip(
+    "flattened",
+    {"np.column_stack([np.ones(len(X)), X])": "np.append(np.ones(len(X)), X)"},
+    "The matrix became one long row. What does NumPy do when it is given no axis to join along?",
+)
+
+
+@exercise.right_answer
+def with_lists(X: Matrix) -> list[list[float]]:
+    return [[1, *row] for row in X]
+
+
+@exercise.right_answer
+def by_inserting(X: Matrix) -> Matrix:
+    return np.insert(X, 0, 1, axis=1)

@@ -1,0 +1,91 @@
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from marginlab import Labels, Matrix, Vector
+from marginlab_grader.exercises import draws
+from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.exercises.perceptron.shared import with_ties
+from marginlab_reference.perceptron import predict
+
+exercise = Exercise(predict, points=1, returns=("labels",), section="A line as a classifier")
+
+
+@exercise.cases
+def cases(rng: Generator) -> Iterator[Case]:
+    for kind, n, d in [
+        ("a few points in the plane", 4, 2),
+        ("more examples than features", 16, 3),
+        ("more features than examples", 3, 5),
+        ("a single feature", 9, 1),
+    ]:
+        w, b, X, _ = draws.classifier(rng, n, d)
+        yield Case(kind, {"w": w, "b": b, "X": X})
+    w, b, X, _ = draws.classifier(rng, 10, 2)
+    yield Case("scores between -1 and 1", {"w": w / 32, "b": b / 32, "X": X})
+    yield Case("a single example", {"w": w, "b": b, "X": X[:1]}, edge=True)
+    yield Case("tiny weights", {"w": w * 1e-12, "b": b * 1e-12, "X": X}, edge=True)
+    w, b, X = with_ties(rng, 2)
+    yield Case("points exactly on the boundary", {"w": w, "b": b, "X": X}, edge=True, exact=True)
+    integers = {"w": w.astype(int), "b": b - 0.5, "X": X.astype(int)}
+    yield Case("integer arrays", integers, edge=True)
+
+
+exercise.slip(
+    "tie_is_negative",
+    {">= 0": "> 0"},
+    "Some point here scores exactly 0. Which label does the docstring give it?",
+    edge=True,
+)
+exercise.slip(
+    "sign_gives_zero",
+    {"np.where(X @ w + b >= 0, 1, -1)": "np.sign(X @ w + b)"},
+    "One of your labels is 0, which is no class. What is the sign of a score of exactly 0?",
+    edge=True,
+)
+exercise.slip(
+    "bias_forgotten",
+    {" + b": ""},
+    "Your boundary always passes through the origin. Which argument should move it away?",
+)
+exercise.slip(
+    "bias_subtracted",
+    {" + b": " - b"},
+    "Your boundary lies on the other side of the origin. How does `b` enter the score?",
+)
+exercise.slip(
+    "zero_one_labels",
+    {"1, -1)": "1, 0)"},
+    "The right points get +1. What does this course call the other class?",
+)
+exercise.slip(
+    "sides_swapped",
+    {"1, -1)": "-1, 1)"},
+    "Every label is the opposite of the expected one. On which side is the score positive?",
+)
+exercise.slip(
+    "scores_returned",
+    {"np.where(X @ w + b >= 0, 1, -1)": "X @ w + b"},
+    "These are the scores. What step turns a score into a label?",
+)
+exercise.slip(
+    "column_of_labels",
+    {"X @ w": "X @ w.reshape(-1, 1)"},
+    "The labels are right, but stand in a column. What shape does `w` have when you multiply?",
+)
+
+
+@exercise.right_answer
+def with_loops(w: Vector, b: float, X: Matrix) -> list[int]:
+    labels = []
+    for x in X:
+        score = b + sum(x[j] * w[j] for j in range(len(w)))
+        print("score", score)
+        labels.append(-1 if score < 0 else 1)
+    return labels
+
+
+@exercise.right_answer
+def from_a_mask(w: Vector, b: float, X: Matrix) -> Labels:
+    return 2.0 * (np.sum(X * w, axis=1) >= -b) - 1

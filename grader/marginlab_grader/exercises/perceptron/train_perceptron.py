@@ -1,0 +1,141 @@
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from marginlab import Labels, Matrix, Vector
+from marginlab_grader.exercises import draws
+from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.exercises.perceptron.shared import tie_after_an_update
+from marginlab_reference.perceptron import add_bias_feature, count_mistakes, train_perceptron
+
+exercise = Exercise(
+    train_perceptron, points=3, returns=("w", "b", "n_updates"), section="The algorithm"
+)
+
+
+def lopsided_pair(rng: Generator) -> tuple[Matrix, Labels]:
+    """Two points on one ray from the origin: it takes many epochs, some with a single update."""
+    near = draws.decimals(rng, 1, 1, low=1.1, high=1.9)
+    return np.vstack([near, near + draws.decimals(rng, 1, low=0.7, high=1.3)]), draws.labels(rng, 2)
+
+
+@exercise.cases
+def cases(rng: Generator) -> Iterator[Case]:
+    for kind, (X, y), max_epochs in [
+        ("a few separable points", draws.separable(rng, 3, 2), 20),
+        ("more examples than features", draws.separable(rng, 12, 3), 50),
+        ("more features than examples", draws.separable(rng, 4, 6), 50),
+        ("a single feature, and many epochs", lopsided_pair(rng), 100),
+        ("a single epoch", draws.separable(rng, 9, 2, gap=0.1), 1),
+        ("max_epochs ends the run early", draws.separable(rng, 14, 2, gap=0.1), 2),
+    ]:
+        yield Case(kind, {"X": X, "y": y, "max_epochs": max_epochs})
+    X, y = tie_after_an_update(rng)
+    tie = {"X": X, "y": y, "max_epochs": 3}
+    yield Case("a margin of exactly 0 after the first update", tie, edge=True, exact=True)
+    yield Case("an integer array", tie | {"X": X.astype(int)}, edge=True)
+    X = np.repeat(draws.decimals(rng, 1, 2), 2, axis=0)
+    cancelling = {"X": X, "y": np.array([1, -1]), "max_epochs": 4}
+    yield Case("updates that cancel within an epoch", cancelling, edge=True, exact=True)
+    X, y = draws.overlapping(rng, 6, 2)
+    yield Case("no line separates the data", {"X": X, "y": y, "max_epochs": 7}, edge=True)
+
+
+exercise.slip(
+    "never_starts",
+    {"<= 0": "< 0"},
+    "Your weights never left zero. What is y·f(x) for the first example, and should it count as "
+    "a mistake?",
+)
+exercise.slip(
+    "compares_the_prediction",
+    {"y_i * (w @ x_i + b) <= 0": "predict(w, b, x_i[None])[0] != y_i"},
+    "With all weights 0, a positive example is predicted right, but its margin is 0. Which of "
+    "the two decides on an update?",
+)
+exercise.slip(
+    "one_epoch_only",
+    {"n_updates == updates_before": "True"},
+    "This is where the perceptron stands after one pass. What must be true before it may stop?",
+)
+exercise.slip(
+    "one_epoch_too_many",
+    {"range(max_epochs)": "range(max_epochs + 1)"},
+    "You are right whenever the run ends by itself. With `max_epochs = 1`, how many passes does "
+    "your loop make?",
+)
+exercise.slip(
+    "one_epoch_too_few",
+    {"range(max_epochs)": "range(1, max_epochs)"},
+    "Your run ends one pass early. With `max_epochs = 1`, how many passes does your loop make?",
+)
+exercise.slip(
+    "limit_ignored",
+    {"for _ in range(max_epochs)": "while True"},
+    "Your loop runs until there are no mistakes. What should end it if that takes too long, or "
+    "never happens?",
+    endless=True,
+)
+exercise.slip(
+    "count_resets",
+    {"updates_before = n_updates": "updates_before = n_updates = 0"},
+    "The weights are right, but the count is that of the last epoch. Where do you set it to 0?",
+)
+exercise.slip(
+    "counts_visits",
+    {
+        "        n_updates += 1": "        updates_before = -1\n            n_updates += 1",
+        "n_updates == updates_before": "updates_before >= 0",
+    },
+    "The weights are right, but you count every visit. Which visits change the weights?",
+)
+exercise.slip(
+    "bias_never_learned",
+    {"w, b = perceptron_update(w, b, x_i, y_i)": "w = w + y_i * x_i"},
+    "Your `b` is still 0, so the line is stuck at the origin. What does an update do to it?",
+)
+exercise.slip(
+    "one_update_an_epoch",
+    {"n_updates += 1": "n_updates += 1\n                break"},
+    "After an update you go back to the first row. Which row should come next?",
+)
+exercise.slip(
+    "stops_when_weights_return",
+    {
+        "updates_before = n_updates": "before = np.append(w, b)",
+        "n_updates == updates_before": "np.array_equal(before, np.append(w, b))",
+    },
+    "The weights end this epoch where they began it. Does that show that there was no update?",
+    edge=True,
+)
+
+exercise.equivalent(
+    "break -> continue", "An epoch with no update leaves the weights alone, and so does the next."
+)
+
+
+@exercise.right_answer
+def with_the_dummy_feature(X: Matrix, y: Labels, max_epochs: int) -> tuple[Vector, float, int]:
+    signed = add_bias_feature(X) * y[:, None]
+    weights, n_updates, epoch = np.zeros(signed.shape[1]), 0, 0
+    while epoch < max_epochs and count_mistakes(weights[1:], weights[0], X, y):
+        for row in signed:
+            if row @ weights <= 0:
+                weights += row
+                n_updates += 1
+        epoch += 1
+    return weights[1:], weights[0], n_updates
+
+
+@exercise.right_answer
+def with_lists(X: Matrix, y: Labels, max_epochs: int) -> tuple[list[float], int, int]:
+    n, d = X.shape
+    w = [0.0] * d
+    updated: list[int] = []
+    for visit in range(max_epochs * n):
+        i = visit % n
+        if y[i] * (sum(updated) + sum(w[j] * X[i, j] for j in reversed(range(d)))) <= 0:
+            w = [w[j] + y[i] * X[i, j] for j in range(d)]
+            updated.append(y[i])
+    return w, sum(updated), len(updated)

@@ -1,0 +1,22 @@
+"""Writing files so that a failure half-way leaves the old one whole."""
+
+import secrets
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_if_missing(path: Path, content: bytes | str) -> bool:
+    """Whether the file was written. One that is there already is somebody's work."""
+    if path.exists():
+        return False
+    write_atomically(path, content)
+    return True

@@ -1,0 +1,87 @@
+"""Making nbgrader's source notebook from a lesson's text and the reference."""
+
+import hashlib
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import jupytext
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from marginlab_grader.cells import SETUP_TAG, TEST_PREFIX, WRITTEN_PREFIX, grade_id, tags_of
+from marginlab_grader.exercises import exercises_of
+from marginlab_grader.exercises.declare import Exercise
+from marginlab_grader.publish.stamp import stamp
+
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+WIDGET = "application/vnd.jupyter.widget-view+json"
+# The checks test both, and may test only what a stub states.
+EVERY_CONTRACT = "Arrays may hold integers. Leave the arguments unchanged."
+TEST_CELL = """\
+check("{name}")
+### BEGIN HIDDEN TESTS
+from marginlab_grader.hidden import hidden_points
+
+hidden_points("{lesson}", "{name}")
+### END HIDDEN TESTS"""
+
+
+def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
+    """The lesson with its answers and tests filled in, not yet run."""
+    cells: list[NotebookNode] = []
+    for cell in jupytext.read(text, fmt="md:myst").cells:
+        if name := cell.metadata.get("exercise"):
+            cells += _exercise_cells(lesson, exercises_of(lesson)[name])
+        elif topic := cell.metadata.get("written"):
+            marks = _marks(WRITTEN_PREFIX + topic, solution=True, points=cell.metadata.points)
+            cells.append(new_markdown_cell(cell.source, metadata=marks))
+        elif cell.cell_type == "markdown":
+            cells.append(new_markdown_cell(cell.source, metadata={"editable": False}))
+        else:
+            tags = {"tags": tags_of(cell)} if tags_of(cell) else {}
+            fixed = {"deletable": False} if SETUP_TAG in tags_of(cell) else {}
+            cells.append(new_code_cell(cell.source, metadata=tags | fixed))
+    taken: set[str] = set()
+    for cell in cells:
+        # jupytext draws new ids on every read; these change only with the cell.
+        cell.id = lesson + (grade_id(cell) or cell.source)
+        while (digest := hashlib.sha256(cell.id.encode()).hexdigest()[:12]) in taken:
+            cell.id += "again"
+        cell.id = digest
+        taken.add(digest)
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    notebook = new_notebook(cells=cells, metadata=metadata)
+    stamp(notebook, lesson, release)
+    return notebook
+
+
+def _exercise_cells(lesson: str, exercise: Exercise) -> list[NotebookNode]:
+    head, body = exercise.parts()
+    head = head.rstrip().removesuffix('"""').rstrip()
+    head += "\n\n" + textwrap.indent(f'{EVERY_CONTRACT}\n"""\n', "    ")
+    answer = f"{head}    ### BEGIN SOLUTION\n{body}    ### END SOLUTION"
+    test = TEST_CELL.format(lesson=lesson, name=exercise.name)
+    return [
+        new_code_cell(answer, metadata=_marks(exercise.name, solution=True)),
+        new_code_cell(test, metadata=_marks(TEST_PREFIX + exercise.name, points=exercise.points)),
+    ]
+
+
+def _marks(name: str, solution: bool = False, points: float | None = None) -> dict[str, Any]:
+    marks = {"grade_id": name, "schema_version": 3, "task": False, "grade": points is not None}
+    marks |= {"solution": solution, "locked": not solution}
+    return {"nbgrader": marks if points is None else marks | {"points": points}}
+
+
+def run_source(notebook: NotebookNode, folder: Path) -> None:
+    """Store the outputs, with each slider as the still picture that it starts on."""
+    metadata = dict(notebook.metadata)
+    NotebookClient(notebook, record_timing=False, coalesce_streams=True).execute(cwd=str(folder))
+    notebook.metadata = metadata
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if output.get("name") == "stderr":
+                raise RuntimeError(f"A cell wrote to stderr:\n{cell.source}\n{output.text}")
+            output.get("data", {}).pop(WIDGET, None)

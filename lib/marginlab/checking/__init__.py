@@ -1,0 +1,1 @@
+"""Calling an answer, judging its outputs against a key, and saying what went wrong."""

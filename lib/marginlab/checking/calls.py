@@ -1,0 +1,132 @@
+"""Calling an answer on one input, and recording what it did."""
+
+import copy
+import io
+import numbers
+import traceback
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from marginlab.arrays import Array
+from marginlab.checking.outcome import DTYPES, Argument, Outcome
+from marginlab.checking.time_limit import OutOfTime
+
+Answer = Callable[..., Any]
+MOST_ELEMENTS = 100_000
+MOST_PRINTED = 600
+MOST_MESSAGE = 600
+
+
+class Malformed(Exception):
+    """What came back is not the numbers that the contract asks for."""
+
+
+class CappedText(io.StringIO):
+    """A stream that keeps only the start of what is written to it."""
+
+    def __init__(self, most: int) -> None:
+        super().__init__()
+        self.room = most
+
+    def write(self, text: str, /) -> int:
+        if self.room >= 0:
+            super().write(text[: self.room] + (" … (cut)" if len(text) > self.room else ""))
+            self.room -= len(text)
+        return len(text)
+
+
+def call(answer: Answer, arguments: Mapping[str, Argument], returns: tuple[str, ...]) -> Outcome:
+    """Call `answer` on a copy of the arguments, with its prints and warnings held back."""
+    given = copy.deepcopy(dict(arguments))
+    printed = CappedText(MOST_PRINTED)
+    with (
+        redirect_stdout(printed),
+        redirect_stderr(printed),
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+    ):
+        try:
+            outcome = Outcome("returned", _as_values(answer(*given.values()), returns))
+        except NotImplementedError:
+            outcome = Outcome("unanswered")
+        except Malformed as problem:
+            outcome = Outcome("malformed", message=str(problem))
+        except (Exception, SystemExit) as error:
+            outcome = Outcome(
+                "raised",
+                error=type(error).__name__,
+                message=str(error)[:MOST_MESSAGE],
+                line=_own_line(error, answer),
+            )
+    changed = tuple(name for name in given if not np.array_equal(given[name], arguments[name]))
+    return replace(outcome, changed=changed, printed=printed.getvalue())
+
+
+def call_each(
+    answer: object,
+    inputs: Iterable[Mapping[str, Argument]],
+    returns: tuple[str, ...],
+    limit: AbstractContextManager[object],
+) -> list[Outcome]:
+    """The outcome on each input. Once `limit` has run out, the rest count as stopped."""
+    inputs = list(inputs)
+    if not callable(answer):
+        return [undefined()] * len(inputs)
+    outcomes: list[Outcome] = []
+    try:
+        with limit:
+            for arguments in inputs:
+                outcomes.append(call(answer, arguments, returns))
+    except OutOfTime:
+        outcomes += [Outcome("stopped", message="ran out of time")] * (len(inputs) - len(outcomes))
+    return outcomes
+
+
+def undefined() -> Outcome:
+    return Outcome("unanswered", message="No function of this name is defined. Did its cell run?")
+
+
+def _as_values(returned: object, names: tuple[str, ...]) -> tuple[Array, ...]:
+    if returned is None:
+        raise Malformed("It returned nothing. Does every path end in a `return`?")
+    if len(names) == 1:
+        return (_as_array(returned, "The result"),)
+    # An array of the right length is more likely a lone w than a packed (w, b).
+    parts = returned if isinstance(returned, tuple | list) else (returned,)
+    if len(parts) != len(names):
+        count = "1 value" if len(parts) == 1 else f"{len(parts)} values"
+        raise Malformed(f"It returned {count}, but should return {len(names)}: {', '.join(names)}.")
+    return tuple(_as_array(part, name) for part, name in zip(parts, names, strict=True))
+
+
+def _as_array(value: Any, name: str) -> Array:
+    not_numbers = f"{name} is not a number or an array of numbers: it is a {type(value).__name__}"
+    if hasattr(value, "toarray"):
+        value = value.toarray()
+    try:
+        array = np.asarray(list(value) if isinstance(value, set | frozenset) else value)
+    except ValueError:
+        raise Malformed(f"{not_numbers} whose parts differ in shape.") from None
+    if array.size > MOST_ELEMENTS:
+        raise Malformed(f"{name} has shape {array.shape}, which is far too large.")
+    if array.dtype == object and all(isinstance(item, numbers.Real) for item in array.flat):
+        array = array.astype(float)
+    kind = array.dtype.kind.replace("u", "i")
+    if kind not in DTYPES:
+        raise Malformed(f"{not_numbers}.")
+    return array.astype(DTYPES[kind])
+
+
+def _own_line(error: BaseException, answer: Answer) -> str:
+    """The innermost line of the student's notebook in the traceback."""
+    notebook = getattr(answer, "__globals__", None)
+    own = [pair for pair in traceback.walk_tb(error.__traceback__) if pair[0].f_globals is notebook]
+    if not own:
+        return ""
+    frame = traceback.StackSummary.extract(iter(own[-1:]))[0]
+    return f"line {frame.lineno}, in {frame.name}: {frame.line}"[:MOST_MESSAGE]

@@ -1,0 +1,109 @@
+"""The one judge: it compares an answer's outcomes with a key, public or hidden."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from marginlab.checking.compare import all_close, same_values, shape_problem
+from marginlab.checking.key import Key, KeyCase, KeyMistake
+from marginlab.checking.outcome import Outcome
+
+# In the order in which a student should hear of them.
+Stage = Literal[
+    "unanswered",
+    "raised",
+    "stopped",
+    "malformed",
+    "wrong shape",
+    "changed arguments",
+    "not finite",
+    "wrong value",
+    "passed",
+]
+STAGES = get_args(Stage)
+EDGE_SLIP_CREDIT = 0.5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    stage: Stage
+    credit: float  # the share of the points: 0, EDGE_SLIP_CREDIT or 1
+    passes: tuple[bool, ...]  # one for each case
+    shown: int | None  # the case to show: the smallest that fails at this stage
+    mistake: KeyMistake | None
+
+
+def judge(key: Key, outcomes: Sequence[Outcome]) -> Verdict:
+    """Nothing unless every ordinary case passes; half if only edge cases fail."""
+    stages = [stage_of(key, *pair) for pair in zip(key.cases, outcomes, strict=True)]
+    passes = tuple(stage == "passed" for stage in stages)
+    if all(passes):
+        return Verdict("passed", 1.0, passes, None, None)
+    failing = [index for index, passed in enumerate(passes) if not passed]
+    ordinary = [index for index in failing if not key.cases[index].edge]
+    # An edge case that raises must not hide that the ordinary ones are wrong.
+    stage = min((stages[index] for index in ordinary or failing), key=STAGES.index)
+    candidates = [index for index in ordinary or failing if stages[index] == stage]
+    # After the first case that was stopped, none was run.
+    shown = (
+        candidates[0] if stage == "stopped" else min(candidates, key=lambda i: size(key.cases[i]))
+    )
+    credit = 0.0 if ordinary else EDGE_SLIP_CREDIT
+    return Verdict(stage, credit, passes, shown, _diagnose(key, outcomes, bool(ordinary)))
+
+
+def size(case: KeyCase) -> int:
+    return sum(np.size(value) for value in case.arguments.values())
+
+
+def stage_of(key: Key, case: KeyCase, outcome: Outcome) -> Stage:
+    expected = case.expected
+    if outcome.status == "raised" and outcome.error == expected.error != "":
+        return "changed arguments" if outcome.changed else "passed"
+    if outcome.status != "returned":
+        return "wrong value" if expected.error and outcome.status == "malformed" else outcome.status
+    if expected.error:
+        return "wrong value"
+    if shape_problem(key, outcome.values, expected.values):
+        return "wrong shape"
+    if outcome.changed:
+        return "changed arguments"
+    if not _finite(outcome):
+        return "not finite"
+    right = same_values(key, outcome.values, expected.values, case.leeway)
+    return "passed" if right else "wrong value"
+
+
+def _finite(outcome: Outcome) -> bool:
+    return all(np.isfinite(value).all() for value in outcome.values)
+
+
+def _diagnose(key: Key, outcomes: Sequence[Outcome], fails_ordinary: bool) -> KeyMistake | None:
+    """The one known mistake that gives these outcomes. With none or several, no guess."""
+    on_every_case, on_ordinary_cases = [], []
+    for mistake in key.mistakes:
+        for case, ours, theirs in zip(key.cases, outcomes, mistake.outcomes, strict=True):
+            if not _same_outcome(key, case, ours, theirs):
+                if case.edge and fails_ordinary:
+                    on_ordinary_cases.append(mistake)
+                break
+        else:
+            on_every_case.append(mistake)
+    # The same mistake may come with another choice at a tie, so the ordinary cases can decide.
+    matches = on_every_case or on_ordinary_cases
+    return matches[0] if len(matches) == 1 else None
+
+
+def _same_outcome(key: Key, case: KeyCase, ours: Outcome, theirs: Outcome) -> bool:
+    if (ours.status, ours.error, ours.changed) != (theirs.status, theirs.error, theirs.changed):
+        return False
+    if ours.status != "returned":
+        return ours.status == "stopped" or ours.message == theirs.message
+    if all_close(ours.values, theirs.values, key.tolerance):
+        return True
+    stages = {stage_of(key, case, outcome) for outcome in (ours, theirs)}
+    if stages == {"wrong value"} and not case.expected.error:
+        return same_values(key, ours.values, theirs.values)
+    return stages == {"passed"}

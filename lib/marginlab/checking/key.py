@@ -1,0 +1,115 @@
+"""An answer key: inputs, the outputs to expect, and the outputs of known mistakes. Data only."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from marginlab.arrays import Matrix, Vector
+from marginlab.checking.outcome import Argument, Outcome, decode, encode
+
+PUBLIC_KEYS = Path(__file__).parent.parent / "keys"
+
+# values: element by element. indices: the same integers in any order.
+# program: (P, q, G, h) that state the same quadratic program.
+Rule = Literal["values", "indices", "program"]
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """A set of right answers: `origin + t @ directions` for every `t` between 0 and 1.
+
+    An answer's values are flattened and joined into one vector. The directions are independent.
+    """
+
+    origin: Vector
+    directions: Matrix
+
+
+@dataclass(frozen=True)
+class KeyCase:
+    kind: str  # what the case is there for, in words that give no numbers away
+    edge: bool
+    arguments: dict[str, Argument]
+    expected: Outcome
+    leeway: Leeway | None = None
+
+
+@dataclass(frozen=True)
+class KeyMistake:
+    name: str
+    question: str
+    outcomes: tuple[Outcome, ...]  # one for each case
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    points: float
+    returns: tuple[str, ...]
+    rule: Rule
+    tolerance: float  # absolute below 1, relative above
+    cases: tuple[KeyCase, ...]  # the ordinary ones first
+    mistakes: tuple[KeyMistake, ...]
+
+
+@dataclass(frozen=True)
+class LessonKey:
+    lesson: str
+    release: str
+    exercises: dict[str, Key]  # in the lesson's order
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"exercises": [_store_key(key) for key in self.exercises.values()]}
+
+
+def _store_key(key: Key) -> dict[str, Any]:
+    cases = [
+        vars(case)
+        | {
+            "arguments": {name: encode(value) for name, value in case.arguments.items()},
+            "expected": case.expected.to_json(),
+            "leeway": case.leeway and [encode(case.leeway.origin), encode(case.leeway.directions)],
+        }
+        for case in key.cases
+    ]
+    mistakes = [
+        vars(mistake) | {"outcomes": [outcome.to_json() for outcome in mistake.outcomes]}
+        for mistake in key.mistakes
+    ]
+    return vars(key) | {"cases": cases, "mistakes": mistakes}
+
+
+def _read_key(stored: dict[str, Any]) -> Key:
+    cases = tuple(
+        KeyCase(
+            case["kind"],
+            case["edge"],
+            {name: decode(value) for name, value in case["arguments"].items()},
+            Outcome.from_json(case["expected"]),
+            case["leeway"] and Leeway(*map(decode, case["leeway"])),
+        )
+        for case in stored["cases"]
+    )
+    mistakes = tuple(
+        KeyMistake(item["name"], item["question"], tuple(map(Outcome.from_json, item["outcomes"])))
+        for item in stored["mistakes"]
+    )
+    parts: dict[str, Any] = {
+        "returns": tuple(stored["returns"]),
+        "cases": cases,
+        "mistakes": mistakes,
+    }
+    return Key(**(stored | parts))
+
+
+def public_lessons() -> list[str]:
+    return sorted(path.stem for path in PUBLIC_KEYS.glob("*.json"))
+
+
+@cache
+def public_key(lesson: str) -> LessonKey:
+    stored = json.loads((PUBLIC_KEYS / f"{lesson}.json").read_bytes())
+    exercises = {item["name"]: _read_key(item) for item in stored["exercises"]}
+    return LessonKey(lesson, stored["release"], exercises)

@@ -1,0 +1,143 @@
+"""A verdict in words, as plain text and as HTML that suits light and dark themes."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+
+import numpy as np
+
+from marginlab.checking.compare import shape_problem
+from marginlab.checking.judge import Verdict
+from marginlab.checking.key import Key, KeyCase
+from marginlab.checking.outcome import Argument, Outcome
+
+PASSED, FAILED, WAITING = "✓", "✗", "○"
+# Only the bar is coloured, so the text keeps the theme's own contrast.
+BAR_COLOURS = {PASSED: "#2e9e5b", FAILED: "#e0533d", WAITING: "#8a8f98"}
+MOST_SHOWN = 48
+
+
+@dataclass
+class Report:
+    mark: str
+    headline: str
+    rows: list[tuple[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    picture: bytes = b""
+
+    def text(self) -> str:
+        width = max((len(label) for label, _ in self.rows), default=0)
+        lines = [f"{self.mark} {self.headline}"]
+        for label, value in self.rows:
+            lines.append(f"  {label:{width}}  " + value.replace("\n", "\n" + " " * (width + 4)))
+        return "\n".join(lines + [f"  {note}" for note in self.notes])
+
+    def html(self) -> str:
+        rows = "".join(
+            f'<span style="opacity:.75">{escape(label)}</span>'
+            f'<span style="font-family:monospace;white-space:pre-wrap">{escape(value)}</span>'
+            for label, value in self.rows
+        )
+        grid = "display:grid;grid-template-columns:max-content 1fr;gap:.1em 1em;margin:.4em 0"
+        parts = [f"<b>{self.mark} {escape(self.headline)}</b>"]
+        parts += [f'<div style="{grid}">{rows}</div>'] if rows else []
+        parts += [f'<div style="margin:.4em 0">{_with_code(note)}</div>' for note in self.notes]
+        if self.picture:
+            source = "data:image/png;base64," + base64.b64encode(self.picture).decode()
+            parts.append(f'<img alt="Your boundary beside the expected one" src="{source}">')
+        bar = f"border-left:4px solid {BAR_COLOURS[self.mark]};padding:.3em .8em"
+        # The classes stop MathJax from reading a student's $ as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="{bar}">{"".join(parts)}</div>'
+
+
+def _with_code(note: str) -> str:
+    pieces = escape(note).split("`")
+    return "".join(f"<code>{piece}</code>" if i % 2 else piece for i, piece in enumerate(pieces))
+
+
+def explain(
+    key: Key, outcomes: Sequence[Outcome], verdict: Verdict, mend_first: Sequence[str] = ()
+) -> Report:
+    """What happened on the smallest failing input. `mend_first` are failing answers it calls."""
+    total = len(key.cases)
+    if verdict.shown is None:
+        return Report(PASSED, f"{key.name}: all {total} cases pass")
+    if mend_first:
+        names = " and ".join(f"`{name}`" for name in mend_first)
+        note = f"It calls {names}, which does not pass yet. Mend that first, then check again."
+        return Report(WAITING, f"{key.name}: waiting for {', '.join(mend_first)}", notes=[note])
+    case, outcome = key.cases[verdict.shown], outcomes[verdict.shown]
+    if verdict.stage == "unanswered":
+        advice = "Replace the line `raise NotImplementedError()` with your code, and run its cell."
+        return Report(WAITING, f"{key.name}: not answered yet", notes=[outcome.message or advice])
+
+    report = Report(FAILED, f"{key.name}: {sum(verdict.passes)} of {total} cases pass")
+    report.rows.append(("case", case.kind))
+    report.rows.append(("input", _assignments(case.arguments, digits=10)))
+    report.rows += _comparison(key, case, outcome)
+    if outcome.printed.strip():
+        report.rows.append(("printed", outcome.printed.rstrip()))
+    if note := _stage_note(key, case, outcome, verdict):
+        report.notes.append(note)
+    if verdict.mistake:
+        report.notes.append(verdict.mistake.question)
+    if verdict.credit:
+        report.notes.append("The ordinary cases pass, so this earns half of the points.")
+    return report
+
+
+def _comparison(key: Key, case: KeyCase, outcome: Outcome) -> list[tuple[str, str]]:
+    def written(shown: Outcome, digits: int) -> str:
+        if len(shown.values) == 1:
+            return _written(shown.values[0], digits)
+        return _assignments(dict(zip(key.returns, shown.values, strict=False)), digits)
+
+    # Enough digits to show the difference.
+    digits = 6 if written(outcome, 6) != written(case.expected, 6) else 12
+    rows = []
+    if outcome.status == "raised":
+        rows.append(("raised", f"{outcome.error}: {outcome.message}"))
+        rows += [("at", outcome.line)] if outcome.line else []
+    if outcome.status == "returned":
+        rows.append(("returned", written(outcome, digits)))
+    if case.expected.error:
+        return [*rows, ("expected", f"it raises {case.expected.error}")]
+    others = " (one of several right answers)" if case.leeway or key.rule == "program" else ""
+    return [*rows, ("expected", written(case.expected, digits) + others)]
+
+
+def _stage_note(key: Key, case: KeyCase, outcome: Outcome, verdict: Verdict) -> str:
+    match verdict.stage:
+        case "stopped":
+            return f"It {outcome.message} on this input. Does every loop have a way to end?"
+        case "malformed":
+            return outcome.message
+        case "wrong shape":
+            return shape_problem(key, outcome.values, case.expected.values)
+        case "changed arguments":
+            names = " and ".join(f"`{name}`" for name in outcome.changed)
+            return f"It changed its argument {names}, so the caller's data are no longer the same."
+        case "not finite":
+            return "The result holds `nan` or `inf`: a step overflowed, or had no defined value."
+    return ""
+
+
+def _assignments(values: dict[str, Argument], digits: int) -> str:
+    return ", ".join(f"{name} = {_written(value, digits)}" for name, value in values.items())
+
+
+def _written(value: Argument, digits: int) -> str:
+    array = np.asarray(value)
+    text = np.array2string(
+        array,
+        separator=", ",
+        threshold=MOST_SHOWN,
+        edgeitems=2,
+        formatter={
+            "float_kind": lambda number: f"{number + 0:.{digits}g}",
+            "int_kind": str,
+            "bool": str,
+        },
+    )
+    return " ".join(text.split()) + (f" of shape {array.shape}" if array.size > MOST_SHOWN else "")
