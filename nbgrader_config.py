@@ -6,3 +6,13 @@ c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "notebooks"
 # A lesson's .md holds the model answers, and nbgrader copies whatever is not listed here.
 c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "*.md"]
+
+# `nbgrader autograde` and Formgrader's button run students' code in marginlab's sandbox.
+c.Autograde.exporter_class = "marginlab_grader.nbgrader_hooks.UnreadExporter"
+c.Autograde.sanitize_preprocessors = ["marginlab_grader.nbgrader_hooks.GradeInSandbox"]
+c.Autograde.autograde_preprocessors = []
+# Generating a lesson again keeps its manual marks, even if its cells have changed.
+c.GenerateAssignment.preprocessors = ["marginlab_grader.nbgrader_hooks.ReleaseAndReconcile"]
+
+# Late work loses nothing unless you say so here. "zero" gives it no points.
+# c.LateSubmissionPlugin.penalty_method = "zero"

@@ -3,6 +3,8 @@
 import secrets
 from pathlib import Path
 
+from marginlab_grader.errors import UserError
+
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -12,6 +14,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_output(path: Path, suffix: str) -> None:
+    """Refuse an --out that would replace some other kind of file, such as the gradebook."""
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise UserError(f"--out must name a {suffix} file, not {path}.")
 
 
 def write_if_missing(path: Path, content: bytes | str) -> bool:

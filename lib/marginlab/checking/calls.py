@@ -14,7 +14,7 @@ import numpy as np
 
 from marginlab.arrays import Array
 from marginlab.checking.outcome import DTYPES, Argument, Outcome
-from marginlab.checking.time_limit import OutOfTime
+from marginlab.checking.time_limit import OUT_OF_TIME, OutOfTime
 
 Answer = Callable[..., Any]
 MOST_ELEMENTS = 100_000
@@ -83,7 +83,7 @@ def call_each(
             for arguments in inputs:
                 outcomes.append(call(answer, arguments, returns))
     except OutOfTime:
-        outcomes += [Outcome("stopped", message="ran out of time")] * (len(inputs) - len(outcomes))
+        outcomes += [Outcome("stopped", message=OUT_OF_TIME)] * (len(inputs) - len(outcomes))
     return outcomes
 
 

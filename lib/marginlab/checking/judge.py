@@ -100,7 +100,7 @@ def _same_outcome(key: Key, case: KeyCase, ours: Outcome, theirs: Outcome) -> bo
     if (ours.status, ours.error, ours.changed) != (theirs.status, theirs.error, theirs.changed):
         return False
     if ours.status != "returned":
-        return ours.status == "stopped" or ours.message == theirs.message
+        return ours.message == theirs.message
     if all_close(ours.values, theirs.values, key.tolerance):
         return True
     stages = {stage_of(key, case, outcome) for outcome in (ours, theirs)}

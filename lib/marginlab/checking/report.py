@@ -11,6 +11,7 @@ from marginlab.checking.compare import shape_problem
 from marginlab.checking.judge import Verdict
 from marginlab.checking.key import Key, KeyCase
 from marginlab.checking.outcome import Argument, Outcome
+from marginlab.checking.time_limit import OUT_OF_TIME
 
 PASSED, FAILED, WAITING = "✓", "✗", "○"
 # Only the bar is coloured, so the text keeps the theme's own contrast.
@@ -110,7 +111,8 @@ def _comparison(key: Key, case: KeyCase, outcome: Outcome) -> list[tuple[str, st
 def _stage_note(key: Key, case: KeyCase, outcome: Outcome, verdict: Verdict) -> str:
     match verdict.stage:
         case "stopped":
-            return f"It {outcome.message} on this input. Does every loop have a way to end?"
+            advice = " Does every loop have a way to end?" * (outcome.message == OUT_OF_TIME)
+            return f"It {outcome.message} on this input.{advice}"
         case "malformed":
             return outcome.message
         case "wrong shape":

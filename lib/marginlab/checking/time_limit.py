@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 POLL_SECONDS = 0.02
+OUT_OF_TIME = "ran out of time"
 
 
 class OutOfTime(BaseException):

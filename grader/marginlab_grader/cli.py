@@ -1,0 +1,96 @@
+"""The `marginlab` command. Each subcommand imports its own stage, since nbgrader loads slowly."""
+
+import sqlite3
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from marginlab_grader.course import Course
+from marginlab_grader.errors import UserError
+from marginlab_grader.terminal import make_console, printable, progress_bars
+
+app = typer.Typer(
+    help="Six Jupyter lessons on linear classifiers, and their autograder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Lessons = Annotated[
+    list[str] | None,
+    typer.Argument(help="Names or numbers, such as 01_perceptron or 1; default all."),
+]
+Out = Annotated[Path, typer.Option(help="The file to write.")]
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(help="Where to make the course.")]) -> None:
+    """Make a course with a fresh secret seed. Never overwrites a file."""
+    from marginlab_grader.publish.new_course import init_course
+
+    course, added = init_course(folder)
+    print(f"{course.root} is ready; {added} files added.")
+    print("Next, in that folder: marginlab release --out students.zip")
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def lab(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="Where your notebooks are kept.")] = Path("work"),
+) -> None:
+    """Copy the student notebooks that FOLDER lacks, and open JupyterLab there.
+
+    Options for JupyterLab go last: marginlab lab work -- --port 9000
+    """
+    from marginlab_grader.publish.lab import copy_missing_notebooks, open_jupyterlab
+
+    if str(folder).startswith("-"):
+        raise UserError("Name the folder before JupyterLab's options: marginlab lab work -- …")
+    print(f"Copied {copy_missing_notebooks(folder)} new notebooks to {folder}.", flush=True)
+    raise typer.Exit(open_jupyterlab(folder, context.args))
+
+
+@app.command()
+def release(out: Out, lessons: Lessons = None) -> None:
+    """Take up your edits in solutions/, and write the students' bundle."""
+    course = Course.open(Path.cwd())
+    chosen = course.lessons(lessons)
+    from marginlab_grader.publish import bundle
+
+    print(f"Wrote {out}: {', '.join(chosen)} in {bundle.release(course, chosen, out)}/")
+
+
+@app.command()
+def grade(
+    lessons: Lessons = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Processes; default one a core.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Regrade unchanged work too.")] = False,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+) -> None:
+    """Grade what is new or changed. Manual marks and comments are kept."""
+    from marginlab_grader.grading import batch
+    from marginlab_grader.grading.summary import print_summary
+
+    course = Course.open(Path.cwd())
+    with progress_bars() as advance:
+        runs = batch.grade(course, course.lessons(lessons), jobs, force, scheduler, advance)
+    runs = [run for run in runs if run.results or run.failures]
+    for run in runs:
+        print_summary(make_console(), course, run)
+    if not runs:
+        print("There are no submissions yet. File them with `marginlab collect`.")
+    raise typer.Exit(any(run.failures for run in runs))
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, OSError) as error:
+        sys.exit(printable(f"marginlab: {error}"))
+    except Exception as error:
+        cause = getattr(error, "orig", error)  # SQLAlchemy wraps sqlite3's errors
+        if not isinstance(cause, sqlite3.DatabaseError):
+            raise
+        sys.exit(f"marginlab: cannot use gradebook.db: {cause}")

@@ -1,0 +1,1 @@
+"""A simulated class, for `marginlab demo`, the tests and the benchmarks."""

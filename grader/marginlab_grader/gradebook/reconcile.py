@@ -1,0 +1,110 @@
+"""Bringing the gradebook's cells in line with a source notebook, keeping every manual mark.
+
+Once there are submissions nbgrader refuses any change to the set of cells, so this does it itself.
+"""
+
+import json
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import Any
+
+import nbformat
+from nbgrader import api, utils
+from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
+
+from marginlab_grader.cells import Notebook, dump_notebook, grade_id
+from marginlab_grader.course import Course
+from marginlab_grader.errors import UserError
+from marginlab_grader.gradebook.connect import open_gradebook
+from marginlab_grader.publish.stamp import stamp
+
+Rows = dict[tuple[type, str], dict[str, Any]]  # the columns, by table and grade_id
+
+
+def reconcile(course: Course, lesson: str, source: Notebook) -> None:
+    """One transaction, after a backup if students' rows are about to change."""
+    wanted = _wanted_rows(lesson, source)
+    with course.locked(), open_gradebook(course) as book:
+        book.update_or_create_assignment(lesson)
+        notebook = book.update_or_create_notebook(lesson, lesson)
+        notebook.kernelspec = json.dumps(source.get("metadata", {}).get("kernelspec", {}))
+        rows = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
+        held = {(type(row), row.name): row for row in [*rows, *notebook.source_cells]}
+        dropped = [row for key, row in held.items() if key not in wanted]
+        marks = [mark for row in dropped for mark in _marks_on(book, row)]
+        _refuse_to_lose(lesson, marks)
+        if held.keys() != wanted.keys() and notebook.num_submissions:
+            _back_up(course)
+        for row in [*marks, *dropped]:
+            book.db.delete(row)
+        for (table, name), columns in wanted.items():
+            if (table, name) in held:
+                for column, value in columns.items():
+                    setattr(held[table, name], column, value)
+            else:
+                _add(book, table(name=name, notebook=notebook, **columns), notebook)
+        book.db.commit()
+
+
+def _wanted_rows(lesson: str, source: Notebook) -> Rows:
+    """What nbgrader's SaveCells would store."""
+    notebook = nbformat.reads(dump_notebook(source), 4)
+    stamp(notebook, lesson)
+    for preprocessor in (ClearSolutions(), ComputeChecksums()):
+        notebook, _ = preprocessor.preprocess(notebook, {})
+    rows: Rows = {}
+    for cell in notebook.cells:
+        name, marks = grade_id(cell), cell.metadata.get("nbgrader", {})
+        worth = {"max_score": float(marks.get("points", 0)), "cell_type": cell.cell_type}
+        if utils.is_grade(cell):
+            rows[api.GradeCell, name] = worth
+        if utils.is_task(cell):
+            rows[api.TaskCell, name] = worth
+        if utils.is_solution(cell):
+            rows[api.SolutionCell, name] = {}
+        if any(marks.get(kind) for kind in ("grade", "task", "solution", "locked")):
+            rows[api.SourceCell, name] = {
+                "cell_type": cell.cell_type,
+                "locked": utils.is_locked(cell),
+                "source": cell.source,
+                "checksum": marks.get("checksum"),
+            }
+    return rows
+
+
+def _marks_on(book: api.Gradebook, row: Any) -> list[Any]:
+    return [
+        mark
+        for table in (api.Grade, api.Comment)
+        for mark in book.db.query(table).filter(table.cell_id == row.id)
+    ]
+
+
+def _refuse_to_lose(lesson: str, marks: list[Any]) -> None:
+    by_hand = ("manual_score", "extra_credit", "manual_comment")
+    for mark in marks:
+        if any(getattr(mark, column, None) not in (None, "") for column in by_hand):
+            raise UserError(
+                f"{mark.name} is gone from solutions/{lesson}, but has manual marks or comments. "
+                "Put a cell with that id back (it may be worth 0 points), or clear them first."
+            )
+
+
+def _add(book: api.Gradebook, row: Any, notebook: api.Notebook) -> None:
+    book.db.add(row)
+    book.db.flush()
+    for submitted in notebook.submissions:
+        if isinstance(row, api.GradeCell | api.TaskCell):
+            book.db.add(api.Grade(cell_id=row.id, notebook_id=submitted.id))
+        if isinstance(row, api.SolutionCell | api.TaskCell):
+            book.db.add(api.Comment(cell_id=row.id, notebook_id=submitted.id))
+
+
+def _back_up(course: Course) -> None:
+    copy = course.private / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+    with (
+        closing(sqlite3.connect(course.gradebook_file)) as old,
+        closing(sqlite3.connect(copy)) as new,
+    ):
+        old.backup(new)

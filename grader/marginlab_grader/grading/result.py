@@ -1,0 +1,55 @@
+"""result.json: what the gradebook has no place for."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+RESULT_FORMAT = 1
+RESULT_FILE = "result.json"
+
+Status = Literal["graded", "unreadable", "wrong lesson"]
+
+
+@dataclass
+class ExerciseResult:
+    """How one exercise went. All of it may be shown to the student: it holds no hidden input."""
+
+    stage: str  # a Stage of the judge
+    credit: float
+    explanation: str = ""  # the visible check's report on a public case, or a sentence
+    failed_kinds: list[str] = field(default_factory=list)
+    mistake: str = ""  # the name of the known mistake that the outputs match
+    question: str = ""
+    follow_through: list[str] = field(default_factory=list)  # prerequisites that were replaced
+
+
+@dataclass
+class Result:
+    status: Status
+    cause: str = ""  # why it is not graded
+    scores: dict[str, float | None] = field(default_factory=dict)  # None waits for a person
+    blank: list[str] = field(default_factory=list)  # answer cells with no response
+    exercises: dict[str, ExerciseResult] = field(default_factory=dict)
+    cell_errors: list[str] = field(default_factory=list)  # for the student
+    repairs: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)  # for the instructor to decide
+    protections: list[str] = field(default_factory=list)
+    missing_protections: list[str] = field(default_factory=list)
+    submission: str = ""  # the digest of the submitted file
+    fingerprint: str = ""  # the digest of everything that the marks depend on
+
+    def to_json(self) -> str:
+        return json.dumps({"format": RESULT_FORMAT} | asdict(self), indent=1) + "\n"
+
+
+def read_result(autograded: Path) -> Result | None:
+    """The result beside an autograded notebook; None if it is absent or not one that we know."""
+    try:
+        stored = json.loads(autograded.with_name(RESULT_FILE).read_bytes())
+        if stored.pop("format") != RESULT_FORMAT:
+            return None
+        exercises = {name: ExerciseResult(**each) for name, each in stored["exercises"].items()}
+        return Result(**(stored | {"exercises": exercises}))
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None
