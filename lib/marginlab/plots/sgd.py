@@ -1,0 +1,142 @@
+"""The figures of lesson 5."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
+
+from marginlab import race
+from marginlab.arrays import Vector
+from marginlab.data import Dataset
+from marginlab.plots import canvas
+from marginlab.plots.canvas import Picture
+from marginlab.plots.slider import slider
+
+__all__ = ["corners", "costs", "gaps", "paths", "slider", "snapshot"]
+
+LOOKS = [
+    (canvas.RED, "o--"),
+    (canvas.GREEN, "s-"),
+    (canvas.PURPLE, "D-."),
+    (canvas.INK, "v:"),
+    (canvas.GREY, "P-"),
+]
+SMALLEST_GAP = 1e-7  # a logarithmic axis cannot show 0
+
+
+def corners() -> Picture:
+    """The hinge, and the objective of the lesson's two points, each with lines that stay below."""
+    picture = Picture("lines that touch a convex function at its corner", 2, size=(7.2, 3.5))
+    hinge, bowl = picture.axes
+    hinge.plot([-0.5, 1, 2.5], [1.5, 0, 0], color=canvas.INK, lw=2.2, zorder=3)
+    hinge.set(xlabel="margin $m$", ylabel="loss", title="the hinge", ylim=(-0.8, 1.6))
+    left, right = np.linspace(-0.1, 1, 30), np.linspace(1, 2.1, 30)
+    bowl.plot(left, (left - 2) ** 2 / 2, right, right**2 / 2, color=canvas.INK, lw=2.2, zorder=3)
+    bowl.plot([0.2, 1.6], [1.62, 1.28], "o:", color=canvas.PURPLE, label="a chord", zorder=4)
+    bowl.set(xlabel="weight $w$", ylabel="$J(w)$", title="the two points", ylim=(-0.1, 2.3))
+    for axes, height, reach, slopes in [
+        (hinge, 0.0, 1.5, (-0.75, -0.5, -0.25)),
+        (bowl, 0.5, 1.1, (-0.7, 0.7)),
+    ]:
+        steps = np.array([-reach, reach])
+        for slope in slopes:
+            (line,) = axes.plot(1 + steps, height + slope * steps, "--", color=canvas.GREY, lw=1)
+    line.set_label("sub-gradients at the corner")
+    bowl.axhline(0.5, color=canvas.GREEN, label="the sub-gradient 0")
+    canvas.draw_legend(bowl)
+    return picture
+
+
+def paths(lines: Mapping[str, Sequence[float]], minimum: float) -> Picture:
+    """One weight after each step."""
+    picture = Picture("the weight after each step", size=(6.8, 3.2))
+    axes = picture.axes[0]
+    for (name, values), (colour, style) in zip(lines.items(), cycle(LOOKS)):
+        axes.plot(values, style, color=colour, markersize=4, lw=1.2, label=name)
+    axes.axhline(minimum, color=canvas.INK, lw=0.8, label="the minimum", zorder=1)
+    axes.set(xlabel="steps taken", ylabel="weight $w$")
+    canvas.draw_legend(axes)
+    return picture
+
+
+def gaps(epochs: Sequence[int], lines: Mapping[str, Sequence[float]]) -> Picture:
+    """Gaps, given as shares of the optimum, after each number of epochs."""
+    picture = Picture("the gap to the optimum against epochs", size=(6.8, 3.5))
+    _draw_gaps(picture.axes[0], epochs, lines)
+    canvas.draw_legend(picture.axes[0])
+    return picture
+
+
+def snapshot(
+    data: Dataset,
+    weights: tuple[Vector, float],
+    gaps_by_r0: Mapping[float, Mapping[int, float]],
+    r0: float,
+    epochs: int,
+) -> Picture:
+    """One run's boundary, beside the gaps of all the runs with that one ringed."""
+    picture = Picture("a boundary, and the gap for each first step", 2, size=(7.6, 3.9))
+    picture.set_layout_engine(None)  # working out the layout would take half of a redraw
+    picture.subplots_adjust(left=0.07, right=0.97, bottom=0.22, top=0.9, wspace=0.38)
+    plane, curves = picture.axes
+    canvas.draw_examples(plane, data, legend=False, room=0.4)
+    canvas.draw_boundary(plane, *weights)
+    plane.locator_params(nbins=3)
+    # A title with a given height is not fitted round the tick labels, which is slow too.
+    plane.set_title(f"b = {weights[1]:.2f}".replace("-", "−"), y=1)
+    lines = {f"r0 = {each:g}": list(run.values()) for each, run in gaps_by_r0.items()}
+    _draw_gaps(curves, list(gaps_by_r0[r0]), lines)
+    gap = max(gaps_by_r0[r0][epochs], SMALLEST_GAP)
+    canvas.draw_rings(curves, [epochs, gap])
+    curves.set_title(f"r0 = {r0:g}, epoch {epochs}: gap {_percent(float(f'{gap:.2g}'))}", y=1)
+    picture.legend(*curves.get_legend_handles_labels(), loc="lower center", ncols=5, frameon=False)
+    return picture
+
+
+def costs(results: race.Results) -> Picture:
+    """Each method's visits and processor time against n."""
+    picture = Picture("the visits and the time needed to come within 1%", 2, size=(7.6, 3.7))
+    visits, seconds = picture.axes
+    sizes = list(results[race.QP])
+    for method, (colour, style) in zip(
+        (race.BATCH, race.SGD, race.DCD, race.QP), LOOKS, strict=False
+    ):
+        found = results[method]
+        name = method if len(found) == len(sizes) else f"{method} (gave up)"
+        if method != race.QP:
+            counts = np.array([cost.visits for cost in found.values()])
+            visits.plot(list(found), counts, style, color=colour)
+        times = [cost.seconds for cost in found.values()]
+        seconds.plot(list(found), times, style, color=colour, label=name)
+    visits.plot(sizes, sizes, color=canvas.GREY, lw=0.8, zorder=1)
+    seconds.plot([], [], color=canvas.GREY, lw=0.8, label="one epoch")
+    for axes, label in [(visits, "visits to examples"), (seconds, "processor time (s)")]:
+        axes.set(xscale="log", yscale="log", xlabel="examples $n$", ylabel=label)
+        _mark(axes.xaxis, sizes)
+    canvas.draw_legend(seconds, columns=5)
+    return picture
+
+
+def _draw_gaps(axes: Axes, epochs: Sequence[int], lines: Mapping[str, Sequence[float]]) -> None:
+    for (name, values), (colour, style) in zip(lines.items(), cycle(LOOKS)):
+        shown = np.maximum(values, SMALLEST_GAP)
+        axes.plot(epochs, shown, style, color=colour, markersize=4, label=name)
+    axes.axhline(race.TARGET, color=canvas.GREY, lw=0.8, zorder=1)
+    axes.set(xscale="log", yscale="log", xlabel="epochs", ylabel="gap to the optimum")
+    _mark(axes.xaxis, epochs)
+    axes.yaxis.set_major_locator(LogLocator(numticks=8))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: _percent(share)))
+    axes.yaxis.set_minor_locator(NullLocator())
+
+
+def _mark(axis: Axis, values: Sequence[int]) -> None:
+    axis.set_major_locator(FixedLocator(values))
+    axis.set_major_formatter("{x:,.0f}")
+    axis.set_minor_locator(NullLocator())
+
+
+def _percent(share: float) -> str:
+    return f"{share:,.0%}" if share >= 1 else f"{100 * share:g}%"

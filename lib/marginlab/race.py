@@ -1,0 +1,184 @@
+"""Lesson 5's race: what it costs each method to come within 1% of its optimum, as n grows."""
+
+import math
+import time
+import tracemalloc
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from marginlab.arrays import Labels, Matrix, Orders, Vector
+from marginlab.data import Dataset
+from marginlab.optimum import Optimum
+
+QP, BATCH, SGD, DCD = "QP", "batch descent", "SGD", "dual coordinate descent"
+TARGET = 0.01
+FEATURES = 10
+SEEDS = (0, 1, 2)  # one order can be lucky, so the median of three is reported
+EPOCHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
+PARTS_OF_AN_EPOCH = (500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 12000)  # in visits
+PATIENCE = 10.0  # processor seconds for each learner; a slow or wrong one must not hold a cell up
+PROBE = 1000  # the largest n for a learner that builds an n × n matrix
+SHORTEST_TIMING = 0.03  # on Windows the processor clock ticks every 16 ms
+
+T = TypeVar("T")
+Weights = tuple[Vector, float]
+Attempt = tuple[int, Callable[[], Weights]]  # a number of visits, and a run that makes them
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What one run to the target took. The QP makes no visits."""
+
+    seconds: float
+    visits: int | None = None
+
+
+Results = dict[str, dict[int, Cost]]  # by method, then by n; a method that gave up has no entry
+
+
+def shuffles(epochs: int, n: int, seed: int = 0) -> Orders:
+    """A fresh random order for each epoch. With one seed, a longer run begins as a shorter one."""
+    rng = np.random.RandomState(seed)  # its stream is frozen
+    return np.array([rng.permutation(n) for _ in range(epochs)])
+
+
+def first_step(examples: Dataset, C: float) -> float:
+    """The rule of thumb r0 = 1 / (1 + n C mean(‖x‖² + 1))."""
+    return float(1 / (1 + C * (np.sum(examples.X**2) + len(examples.y))))
+
+
+def clouds(n: int) -> Dataset:
+    """Two overlapping Gaussian clouds of unequal size, with centres two deviations apart."""
+    draws = np.random.RandomState(0).normal(size=(n, FEATURES + 1))
+    y = np.where(draws[:, 0] > 0.25, 1, -1)
+    names = tuple(f"$x_{{{j + 1}}}$" for j in range(FEATURES))
+    return Dataset(draws[:, 1:] + y[:, None] / math.sqrt(FEATURES), y, names)
+
+
+def run(
+    C_by_n: dict[int, float],
+    batch: Callable[[Matrix, Labels, float, int, float], Weights],
+    sgd: Callable[[Matrix, Labels, float, Orders, float], Weights],
+    dcd: Callable[[Matrix, Labels, float, Orders], Weights],
+) -> Results:
+    """Race the QP and three learners on `clouds(n)`, for each n with its C.
+
+    A learner starts afresh with ever larger budgets, and only its first run to reach the target
+    is counted. The QP cannot stop early. Dual coordinate descent is held to its own optimum.
+    """
+    results: Results = {QP: {}, BATCH: {}, SGD: {}, DCD: {}}
+    patience = dict.fromkeys((BATCH, SGD, DCD), PATIENCE)
+    greedy = _greedy(batch, sgd, dcd)
+    # Idle BLAS threads spin, and the clock would charge that to whichever method came next.
+    with threadpool_limits(1):
+        for n, C in sorted(C_by_n.items()):
+            examples = clouds(n)
+            X, y, r0 = examples.X, examples.y, first_step(examples, C)
+            optimum, seconds = _timed(partial(Optimum, examples, C), SHORTEST_TIMING)
+            results[QP][n] = Cost(seconds)
+            searches: dict[str, list[Iterable[Attempt]]] = {
+                BATCH: [[(e * n, partial(batch, X, y, C, e, r0)) for e in EPOCHS]],
+                SGD: [_sgd_attempts(sgd, examples, C, r0, seed) for seed in SEEDS],
+                DCD: [_epoch_attempts(partial(dcd, X, y, C), n, seed) for seed in SEEDS],
+            }
+            for method, attempts in searches.items():
+                if patience[method] <= 0 or (method in greedy and n > PROBE):
+                    continue
+                goal = Optimum(examples, C, penalise_b=True) if method == DCD else optimum
+                deadline = time.process_time() + patience[method]
+                cost = _median_cost(attempts, goal, deadline)
+                patience[method] = deadline - time.process_time() if cost else 0
+                if cost:
+                    results[method][n] = cost
+    return results
+
+
+def table(results: Results) -> str:
+    """The results as text: a row for each method, a column for each n."""
+
+    def entry(cost: Cost | None, n: int) -> str:
+        if cost is None:
+            return "gave up"
+        epochs = "" if cost.visits is None else f" ({cost.visits / n:.3g})"
+        return f"{1000 * cost.seconds:,.1f}{epochs}"
+
+    rows = {"milliseconds (epochs)": [f"n = {n:,}" for n in results[QP]]}
+    rows |= {name: [entry(row.get(n), n) for n in results[QP]] for name, row in results.items()}
+    return "\n".join(f"{name:23}" + "".join(f"{e:>15}" for e in row) for name, row in rows.items())
+
+
+def _greedy(
+    batch: Callable[..., Weights], sgd: Callable[..., Weights], dcd: Callable[..., Weights]
+) -> set[str]:
+    """The learners that build an n × n matrix. It is a right answer, but could kill the kernel."""
+    examples, orders = clouds(PROBE), shuffles(1, PROBE)
+    X, y, C, r0 = examples.X, examples.y, 0.01, 0.01
+    trials = {
+        BATCH: partial(batch, X, y, C, 1, r0),
+        SGD: partial(sgd, X, y, C, orders, r0),
+        DCD: partial(dcd, X, y, C, orders),
+    }
+    found, tracing = set(), tracemalloc.is_tracing()
+    for method, trial in trials.items():
+        trial()  # so that what it imports is neither weighed nor timed
+        tracemalloc.start()
+        try:
+            tracemalloc.reset_peak()
+            before = tracemalloc.get_traced_memory()[0]
+            trial()
+            if tracemalloc.get_traced_memory()[1] - before >= 4 * PROBE**2:
+                found.add(method)
+        finally:
+            if not tracing:
+                tracemalloc.stop()
+    return found
+
+
+def _epoch_attempts(train: Callable[[Orders], Weights], n: int, seed: int) -> Iterator[Attempt]:
+    for epochs in EPOCHS:
+        yield epochs * n, partial(train, shuffles(epochs, n, seed))
+
+
+def _sgd_attempts(
+    sgd: Callable[..., Weights], examples: Dataset, C: float, r0: float, seed: int
+) -> Iterator[Attempt]:
+    X, y, n = examples.X, examples.y, len(examples.y)
+    order = shuffles(1, n, seed)[0]
+    for visits in [visits for visits in PARTS_OF_AN_EPOCH if visits < n]:
+        # A row of orders must be whole. A step sees only the product n C, so the start of an
+        # epoch is a whole epoch on those examples with the same product.
+        rows, in_turn = order[:visits], np.arange(visits)[None]
+        yield visits, partial(sgd, X[rows], y[rows], C * n / visits, in_turn, r0)
+    yield from _epoch_attempts(lambda orders: sgd(X, y, C, orders, r0), n, seed)
+
+
+def _median_cost(searches: list[Iterable[Attempt]], goal: Optimum, deadline: float) -> Cost | None:
+    successes = []
+    for attempts in searches:
+        for visits, train in attempts:
+            if time.process_time() > deadline:
+                return None
+            weights, seconds = _timed(train)
+            if goal.gap(*weights) <= TARGET:
+                successes.append((visits, train, seconds))
+                break
+        else:
+            return None
+    visits, train, seconds = sorted(successes, key=lambda found: found[0])[len(successes) // 2]
+    if seconds < SHORTEST_TIMING:
+        seconds = _timed(train, SHORTEST_TIMING)[1]
+    return Cost(seconds, visits)
+
+
+def _timed(work: Callable[[], T], shortest: float = 0.0) -> tuple[T, float]:
+    """The result of `work` and its mean processor time, repeating it for `shortest` seconds."""
+    start, repeats = time.process_time(), 0
+    while True:
+        result, repeats = work(), repeats + 1
+        if (spent := time.process_time() - start) >= shortest:
+            return result, spent / repeats
