@@ -52,7 +52,7 @@ def _what_it_is(content: bytes, error: Exception) -> str:
         return f"the file is {'a Python script, ' if is_script else ''}not a notebook"
     if isinstance(error, UnicodeDecodeError):
         return "the notebook is not saved as UTF-8"
-    return f"the notebook is cut short or damaged ({error})"
+    return f"the notebook is cut short or damaged near line {getattr(error, 'lineno', 1)}"
 
 
 def read_source(path: Path) -> Notebook:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -22,7 +23,14 @@ Lessons = Annotated[
     list[str] | None,
     typer.Argument(help="Names or numbers, such as 01_perceptron or 1; default all."),
 ]
+Lesson = Annotated[str, typer.Argument(help="A name or number, such as 01_perceptron or 1.")]
 Out = Annotated[Path, typer.Option(help="The file to write.")]
+
+
+class Format(StrEnum):
+    csv = "csv"
+    canvas = "canvas"
+    moodle = "moodle"
 
 
 @app.command()
@@ -63,6 +71,22 @@ def release(out: Out, lessons: Lessons = None) -> None:
 
 
 @app.command()
+def collect(
+    lesson: Lesson,
+    download: Annotated[Path, typer.Argument(help="The LMS's zip, or a folder.")],
+    sheet: Annotated[
+        Path | None, typer.Option(help="Moodle's grading worksheet, to tell namesakes apart.")
+    ] = None,
+) -> None:
+    """File the submissions from Canvas, Moodle, Blackboard, Brightspace or a hand-made folder."""
+    course = Course.open(Path.cwd())
+    (name,) = course.lessons([lesson])
+    from marginlab_grader.intake import collect as intake
+
+    print(intake.collect(course, name, download, sheet).table())
+
+
+@app.command()
 def grade(
     lessons: Lessons = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes; default one a core.")] = None,
@@ -82,6 +106,73 @@ def grade(
     if not runs:
         print("There are no submissions yet. File them with `marginlab collect`.")
     raise typer.Exit(any(run.failures for run in runs))
+
+
+@app.command()
+def feedback(
+    lessons: Lessons = None,
+    moodle_zip: Annotated[
+        Path | None, typer.Option(help="Also zip the pages for Moodle's feedback upload.")
+    ] = None,
+) -> None:
+    """Write a page for each student, under feedback/."""
+    from marginlab_grader.results.feedback import write_feedback
+    from marginlab_grader.results.marks import lessons_handed_in
+
+    course = Course.open(Path.cwd())
+    _tell(write_feedback(course, lessons_handed_in(course, lessons), moodle_zip))
+
+
+@app.command()
+def report(lessons: Lessons = None) -> None:
+    """Write a page about the class, with the marking guide, under reports/."""
+    from marginlab_grader.results.marks import lessons_handed_in
+    from marginlab_grader.results.report import write_report
+
+    course = Course.open(Path.cwd())
+    _tell([f"Wrote {write_report(course, each)}" for each in lessons_handed_in(course, lessons)])
+
+
+@app.command()
+def export(
+    out: Out,
+    lessons: Lessons = None,
+    file_format: Annotated[Format, typer.Option("--format", help="Who reads it.")] = Format.csv,
+    sheet: Annotated[Path | None, typer.Option(help="The sheet downloaded from the LMS.")] = None,
+    column: Annotated[str | None, typer.Option(help="The assignment's title in Canvas.")] = None,
+) -> None:
+    """Write the marks as a table, or as Canvas's or Moodle's import file."""
+    from marginlab_grader.results import export as exports
+    from marginlab_grader.results.marks import lessons_handed_in
+
+    course = Course.open(Path.cwd())
+    chosen = lessons_handed_in(course, lessons)
+    _tell(exports.export(course, chosen, file_format.value, out, sheet, column))
+
+
+@app.command()
+def gradescope(lesson: Lesson, out: Out) -> None:
+    """Write a Gradescope autograder that gives the same marks."""
+    course = Course.open(Path.cwd())
+    (name,) = course.lessons([lesson])
+    from marginlab_grader.gradescope.package import write_autograder
+
+    write_autograder(course, name, out)
+    print(f"Wrote {out}. It holds the seed and the answers: keep it from students.")
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")] = Path("demo"),
+) -> None:
+    """Make a course with a simulated class, then collect, grade, report and export."""
+    from marginlab_grader.demo.course import run_demo
+
+    run_demo(folder, make_console())
+
+
+def _tell(lines: list[str]) -> None:
+    print(*map(printable, lines), sep="\n")
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ from marginlab_grader.course import Course
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.gradebook.lateness import apply_late_penalties
 from marginlab_grader.gradebook.reconcile import reconcile
-from marginlab_grader.grading.freshness import Freshness, Submission, lateness_matters
+from marginlab_grader.grading.freshness import Freshness, Submission
 from marginlab_grader.grading.limits import Limits
 from marginlab_grader.grading.prepare import prepare_task
 from marginlab_grader.grading.store import Finished, store
@@ -55,8 +55,7 @@ class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
             marked = do_job(task, submission.content, str(course.root))
             with open_gradebook(course) as book:
                 store(course, book, lesson, [Finished(submission, fingerprint, marked)])
-            if lateness_matters(course, lesson):
-                apply_late_penalties(course, lesson)
+            apply_late_penalties(course, lesson)
         for protection in marked.result.missing_protections:
             self.log.warning("Students' code ran without this protection: %s", protection)
         return nbformat.reads(marked.notebook, 4), resources

@@ -1,1 +1,1 @@
-"""nbgrader's gradebook, the only store of marks. Importing these modules takes seconds."""
+"""nbgrader's gradebook, the only store of marks. Modules that write import nbgrader."""

@@ -14,9 +14,9 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from marginlab_grader.course import Course
 from marginlab_grader.errors import UserError
+from marginlab_grader.gradebook.read import BUSY_SECONDS
 
 CONFIG_FILE = "nbgrader_config.py"
-BUSY_SECONDS = 60  # Formgrader may be writing a mark
 
 
 def nbgrader_config(course: Course) -> Config:

@@ -2,16 +2,20 @@
 
 import logging
 
-from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import func, select
-
 from marginlab_grader.course import Course
-from marginlab_grader.gradebook.connect import nbgrader_config, open_gradebook
+from marginlab_grader.gradebook.read import late_penalties
 
 
 def apply_late_penalties(course: Course, lesson: str) -> None:
     """Work each penalty out afresh: due dates, extensions and manual marks all change it."""
+    if not late_penalties(course, lesson):
+        return
+    from nbgrader import api
+    from nbgrader.preprocessors import AssignLatePenalties
+    from sqlalchemy import func, select
+
+    from marginlab_grader.gradebook.connect import nbgrader_config, open_gradebook
+
     rules = AssignLatePenalties(config=nbgrader_config(course), log=logging.Logger("lateness"))
     rules.init_plugin()
     with course.locked(), open_gradebook(course) as book:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from marginlab_grader.cells import read_source
 from marginlab_grader.course import Course
 from marginlab_grader.errors import UserError
-from marginlab_grader.grading.freshness import Freshness, Submission, lateness_matters
+from marginlab_grader.gradebook.lateness import apply_late_penalties
+from marginlab_grader.grading.freshness import Freshness, Submission
 from marginlab_grader.grading.result import Result
 
 if TYPE_CHECKING:
@@ -60,10 +61,7 @@ def grade(
                     if run.lesson in stale:
                         _grade_lesson(course, run, stale[run.lesson], pool, width, advance)
         for lesson in lessons:
-            if lateness_matters(course, lesson):
-                from marginlab_grader.gradebook.lateness import apply_late_penalties
-
-                apply_late_penalties(course, lesson)
+            apply_late_penalties(course, lesson)
         return runs
 
 

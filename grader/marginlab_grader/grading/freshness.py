@@ -1,34 +1,17 @@
 """Whether a stored result still holds. It imports nothing slow, so that a rerun is quick."""
 
 import hashlib
-import sqlite3
-from collections import defaultdict
-from contextlib import closing
 from dataclasses import astuple
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from marginlab_grader.course import Course
+from marginlab_grader.gradebook.read import grades
 from marginlab_grader.grading.limits import MEGABYTE
 from marginlab_grader.grading.result import Result, read_result
+from marginlab_grader.installed import package_files
 
 TIMESTAMP_FILE = "timestamp.txt"
-SUBMISSIONS = """
-    FROM submitted_assignment AS submission
-    JOIN assignment ON assignment.id = submission.assignment_id AND assignment.name = ?
-    JOIN submitted_notebook AS notebook ON notebook.assignment_id = submission.id
-"""
-AUTO_SCORES = f"""
-    SELECT submission.student_id, base_cell.name, grade.auto_score {SUBMISSIONS}
-    JOIN grade ON grade.notebook_id = notebook.id
-    JOIN base_cell ON base_cell.id = grade.cell_id
-"""
-LATE_OR_PENALISED = f"""
-    SELECT 1 {SUBMISSIONS}
-    WHERE submission.timestamp > assignment.duedate OR notebook.late_submission_penalty IS NOT NULL
-"""
 
 
 def digest(*contents: bytes) -> str:
@@ -38,14 +21,7 @@ def digest(*contents: bytes) -> str:
 @cache
 def grader_digest() -> str:
     """Changes with any of marginlab's code or public keys."""
-    specs = map(find_spec, ("marginlab", "marginlab_reference", "marginlab_grader"))
-    files = [
-        path
-        for folder in (Path(spec.origin).parent for spec in specs if spec and spec.origin)
-        for path in sorted([*folder.rglob("*.py"), *folder.glob("keys/*.json")], key=Path.as_posix)
-        if "course_files" not in path.relative_to(folder).parts
-    ]
-    return digest(*(path.read_bytes() for path in files))
+    return digest(*package_files().values())
 
 
 def submitted_file(course: Course, student: str, lesson: str) -> Path | None:
@@ -79,9 +55,7 @@ class Freshness:
         self._course, self._lesson = course, lesson
         settings = f"{course.seed()} {list(map(float, astuple(course.limits)))} {grader_digest()}"
         self._inputs = digest(course.source(lesson).read_bytes(), settings.encode())
-        self._recorded: dict[str, dict[str, float | None]] = defaultdict(dict)
-        for student, name, score in _query(course, AUTO_SCORES, lesson):
-            self._recorded[student][name] = score
+        self.grades = grades(course, lesson)
 
     def fingerprint(self, submission: Submission) -> str:
         return digest(self._inputs.encode(), submission.digest.encode(), submission.timestamp)
@@ -90,21 +64,8 @@ class Freshness:
         """The student's result, unless an input has changed or the gradebook disagrees with it."""
         notebook = self._course.autograded(student, self._lesson)
         result = read_result(notebook)
-        if result is None or result.scores != self._recorded[student] or not notebook.is_file():
+        recorded = {name: grade.auto for name, grade in self.grades[student].items()}
+        if result is None or result.scores != recorded or not notebook.is_file():
             return None
         submission = Submission(self._course, student, self._lesson)
         return result if result.fingerprint == self.fingerprint(submission) else None
-
-
-def lateness_matters(course: Course, lesson: str) -> bool:
-    return bool(_query(course, LATE_OR_PENALISED, lesson))
-
-
-def _query(course: Course, query: str, lesson: str) -> list[Any]:
-    """Read the gradebook without nbgrader, whose import takes longer than a whole rerun."""
-    if not course.gradebook_file.is_file():
-        return []
-    with closing(sqlite3.connect(course.gradebook_file, timeout=60)) as database:
-        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'grade'").fetchall():
-            return []
-        return database.execute(query, (lesson,)).fetchall()

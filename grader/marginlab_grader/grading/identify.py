@@ -40,6 +40,10 @@ def exercise_names() -> dict[str, list[str]]:
     return {lesson: list(public_key(lesson).exercises) for lesson in public_lessons()}
 
 
+def describe_lesson(found: str | None) -> str:
+    return f"it is the notebook of {found}" if found else "it is no notebook of this course"
+
+
 def lesson_of(notebook: Notebook, expected: str, names: dict[str, list[str]]) -> str | None:
     """The lesson with the most signs in the notebook; `expected` on a tie; None with no sign."""
     signs: list[str] = []

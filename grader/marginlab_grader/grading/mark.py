@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from marginlab_grader.cells import Cell, Notebook, Unreadable, nbgrader_of, parse_notebook
 from marginlab_grader.grading import remarks
 from marginlab_grader.grading.autograded import autograded_notebook
-from marginlab_grader.grading.identify import lesson_of
+from marginlab_grader.grading.identify import describe_lesson, lesson_of
 from marginlab_grader.grading.limits import MEGABYTE
 from marginlab_grader.grading.rebuild import Rebuilt, rebuild
 from marginlab_grader.grading.result import Result, Status
@@ -33,8 +33,7 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox) -> Marked:
     except Unreadable as problem:
         return _not_graded(task, "unreadable", str(problem))
     if (lesson := lesson_of(notebook, task.lesson, task.exercise_names)) != task.lesson:
-        cause = f"it is the notebook of {lesson}" if lesson else "it is no notebook of this course"
-        return _not_graded(task, "wrong lesson", cause)
+        return _not_graded(task, "wrong lesson", describe_lesson(lesson))
 
     rebuilt = rebuild(notebook["cells"], task.parts)
     runner = Runner(sandbox, rebuilt.pieces)

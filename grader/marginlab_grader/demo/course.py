@@ -1,0 +1,84 @@
+"""`marginlab demo`: an instructor's week, on a simulated class."""
+
+import io
+import random
+import zipfile
+from pathlib import Path
+
+from rich.console import Console
+
+from marginlab_grader.cells import WRITTEN_PREFIX, Notebook, dump_notebook, read_source
+from marginlab_grader.course import Course
+from marginlab_grader.demo.students import simulated_notebook
+from marginlab_grader.errors import UserError
+from marginlab_grader.files import write_atomically, write_if_missing
+from marginlab_grader.gradebook.connect import open_gradebook
+from marginlab_grader.grading import batch
+from marginlab_grader.grading.summary import print_summary
+from marginlab_grader.intake.collect import collect
+from marginlab_grader.lessons import LESSONS
+from marginlab_grader.publish.new_course import init_course
+from marginlab_grader.results.export import export
+from marginlab_grader.results.feedback import write_feedback
+from marginlab_grader.results.report import write_report
+from marginlab_grader.terminal import progress_bars
+
+LESSON = LESSONS[0]
+MARKER_FILE = "SIMULATED.txt"
+SKILLS = (1, 1, 0.85, 0.85, 0.7, 0.7, 0.7, 0.5, 0.5, 0.3)  # then one blank, and one cut short
+LEFT_TO_MARK = 2
+
+
+def run_demo(folder: Path, console: Console) -> None:
+    if not (folder / MARKER_FILE).exists() and folder.exists() and any(folder.iterdir()):
+        raise UserError(f"{folder} is not empty, and simulated students do not belong in it.")
+    write_if_missing(folder / MARKER_FILE, "Every student and mark in this course is simulated.\n")
+    console.rule("init: a course for a simulated class")
+    course, _ = init_course(folder)
+    download = course.root / "simulated-canvas-download.zip"
+    write_atomically(download, _canvas_zip(read_source(course.released(LESSON))))
+
+    console.rule("collect")
+    print(collect(course, LESSON, download).table())
+    console.rule("grade")
+    with progress_bars() as advance:
+        (run,) = batch.grade(course, [LESSON], advance=advance)
+    print_summary(console, course, run)
+    if run.failures:
+        raise UserError("The demonstration could not be graded.")
+    _mark_written_answers(course)
+
+    console.rule("feedback, report and export, after simulated marking")
+    print(*write_feedback(course, [LESSON]), sep="\n")
+    print(*export(course, [LESSON], "csv", folder / "marks.csv"), sep="\n")
+    print(f"Open {write_report(course, LESSON)} in a browser.")
+
+
+def _canvas_zip(released: Notebook) -> bytes:
+    rng = random.Random(1)
+    notebooks = [simulated_notebook(LESSON, released, rng, skill) for skill in SKILLS]
+    for cell in notebooks[3]["cells"]:  # as some editors save it
+        cell["metadata"] = {}
+    texts = [dump_notebook(notebook) for notebook in [*notebooks, released]]
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, text in enumerate([*texts, texts[0][:5000]], 1):
+            late = "_LATE" if number == 5 else ""
+            name = f"simulated{number:02}{late}_{1000 + number}_{7000 + number}_{LESSON}.ipynb"
+            archive.writestr(name, text)
+        archive.writestr(f"simulated02_1002_7100_{LESSON} (1).ipynb", texts[-1])
+    return buffer.getvalue()
+
+
+def _mark_written_answers(course: Course) -> None:
+    """What a person would do in Formgrader. A few are left, for the user to try."""
+    with open_gradebook(course) as book:
+        for student in course.students(LESSON)[LEFT_TO_MARK : len(SKILLS)]:
+            notebook = book.find_submission_notebook(LESSON, LESSON, student)
+            for grade in notebook.grades:
+                if grade.name.startswith(WRITTEN_PREFIX) and grade.manual_score is None:
+                    grade.manual_score, grade.needs_manual_grade = grade.max_score / 2, False
+            for comment in notebook.comments:
+                if comment.name.startswith(WRITTEN_PREFIX) and not comment.manual_comment:
+                    comment.manual_comment = "A simulated comment: true, but what follows from it?"
+        book.db.commit()

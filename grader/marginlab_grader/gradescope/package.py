@@ -1,0 +1,34 @@
+"""`marginlab gradescope`: the zip to upload. It holds the seed and the answers."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from marginlab_grader.cells import read_source
+from marginlab_grader.course import SETTINGS_FILE, Course
+from marginlab_grader.files import check_output, write_atomically
+from marginlab_grader.installed import package_files, requirements
+from marginlab_grader.publish.student_notebook import student_notebook
+
+SCRIPTS = ("setup.sh", "run_autograder")
+
+
+def write_autograder(course: Course, lesson: str, out: Path) -> None:
+    check_output(out, ".zip")
+    student_notebook(lesson, read_source(course.source(lesson)))  # a faulty lesson fails here
+    course.seed()
+    files = {name: Path(__file__).with_name(name).read_bytes() for name in SCRIPTS}
+    files["requirements.txt"] = "".join(f"{line}\n" for line in requirements().values()).encode()
+    for path in (course.root / SETTINGS_FILE, course.seed_file, course.source(lesson)):
+        files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
+    files |= {f"packages/{name}": content for name, content in package_files().items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, so that the modes count
+            member.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
+            # Git on Windows may have given the scripts line ends that bash cannot read.
+            content = content.replace(b"\r\n", b"\n") if name in SCRIPTS else content
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    write_atomically(out, buffer.getvalue())

@@ -1,0 +1,97 @@
+"""Grading the one submission in Gradescope's folder layout."""
+
+import json
+import sys
+import tempfile
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from marginlab_grader.cells import TEST_PREFIX, points_of, read_source
+from marginlab_grader.course import Course
+from marginlab_grader.files import write_atomically
+from marginlab_grader.grading.limits import MEGABYTE
+from marginlab_grader.grading.mark import mark
+from marginlab_grader.grading.prepare import prepare_task
+from marginlab_grader.grading.result import Result
+from marginlab_grader.grading.sandbox.launch import Sandbox
+from marginlab_grader.grading.task import Task
+from marginlab_grader.intake.archive import Archive, CannotRead
+from marginlab_grader.intake.attempts import weigh
+
+# What fits beside the grader in Gradescope's 768 MB, and in 10 minutes of half a processor.
+MOST_MEMORY_MB = 350
+MOST_NOTEBOOK_SECONDS = 60
+
+
+def main(root: Path) -> None:
+    course = Course.open(root / "source" / "course")
+    limits = replace(
+        course.limits,
+        memory_mb=min(course.limits.memory_mb, MOST_MEMORY_MB),
+        notebook_seconds=min(course.limits.notebook_seconds, MOST_NOTEBOOK_SECONDS),
+    )
+    (lesson,) = course.lessons()
+    source = read_source(course.source(lesson))
+    task = prepare_task(lesson, source, course.seed(), limits)
+    with closing(Sandbox(limits, [str(root)])) as sandbox:
+        result = mark(task, _best_file(root / "submission", task), sandbox).result
+    # Gradescope shows what is printed to instructors only.
+    for remark in [*result.flags, *result.repairs]:
+        print(remark)
+    for protection in result.missing_protections:
+        print(f"The student's code ran without this protection: {protection}")
+    results = _results(task, result, points_of(source))
+    write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))
+
+
+def _best_file(folder: Path, task: Task) -> bytes | None:
+    best, best_rank = None, None
+    with tempfile.TemporaryDirectory() as scratch, closing(Archive(folder, Path(scratch))) as files:
+        for entry in sorted(files.entries, key=lambda entry: entry.name):
+            if entry.refusal or entry.is_clutter or entry.size > task.limits.notebook_mb * MEGABYTE:
+                continue
+            with suppress(CannotRead):
+                content = entry.read()
+                rank = weigh(content, entry.name, task.lesson, None, 0).rank
+                if best_rank is None or rank >= best_rank:
+                    best, best_rank = content, rank
+    return best
+
+
+def _results(task: Task, result: Result, points: dict[str, float]) -> dict[str, Any]:
+    if result.status != "graded":
+        return {"score": 0, "output": f"NOT GRADED: {result.cause}. Please hand in again."}
+    tests = []
+    automatic = [part.name for part in task.parts if part.role in ("test", "plain test")]
+    for number, cell in enumerate(automatic, 1):
+        name, score = cell.removeprefix(TEST_PREFIX), result.scores[cell] or 0.0
+        said = []
+        if exercise := result.exercises.get(name):
+            said = [
+                exercise.explanation,
+                exercise.question * (exercise.question not in exercise.explanation),
+            ]
+            said += [
+                f"Graded with a right {each} in place of yours." for each in exercise.follow_through
+            ]
+        tests.append(
+            {
+                "name": name,
+                "number": str(number),
+                "score": score,
+                "max_score": points[cell],
+                "status": "passed" if score == points[cell] else "failed",
+                "output": "\n".join(filter(None, said)),
+                # Shown at once, the hidden cases could be probed by handing in again and again.
+                "visibility": "after_published",
+            }
+        )
+    received = f"Your notebook of {task.lesson} was read. A person marks the written answers."
+    output = "\n".join([received, *result.cell_errors])
+    return {"score": sum(test["score"] for test in tests), "output": output, "tests": tests}
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())

@@ -1,0 +1,59 @@
+"""`marginlab export`: marks as a table, or filled into an LMS's own sheet."""
+
+from collections import Counter
+from pathlib import Path
+
+from marginlab_grader.cells import TEST_PREFIX
+from marginlab_grader.course import Course
+from marginlab_grader.errors import UserError
+from marginlab_grader.files import check_output, write_atomically
+from marginlab_grader.results.canvas import canvas_sheet
+from marginlab_grader.results.marks import LessonMarks, lesson_marks
+from marginlab_grader.results.moodle import moodle_sheet
+from marginlab_grader.sheets import as_text, csv_bytes, plain_number
+
+
+def export(
+    course: Course,
+    lessons: list[str],
+    file_format: str,
+    out: Path,
+    sheet: Path | None = None,
+    column: str | None = None,
+) -> list[str]:
+    """Write the file, and return what the instructor should be told about it."""
+    check_output(out, ".csv")
+    if sheet and sheet.resolve() == out.resolve():
+        raise UserError("--out would replace the sheet that you downloaded. Choose another name.")
+    if (sheet and file_format == "csv") or (column and file_format != "canvas"):
+        raise UserError("--sheet goes with --format canvas or moodle, and --column with canvas.")
+    if (column or file_format == "moodle") and len(lessons) > 1:
+        raise UserError(f"That export holds one lesson. Name one of {', '.join(lessons)}.")
+    marks = [lesson_marks(course, lesson) for lesson in lessons]
+    if file_format == "canvas":
+        content, notes = canvas_sheet(marks, sheet, column)
+    elif file_format == "moodle":
+        content, notes = moodle_sheet(marks[0], sheet)
+    else:
+        content, notes = _table(marks), []
+    write_atomically(out, content)
+    for lesson in marks:
+        counts = Counter(row.status for row in lesson.students)
+        notes.append(f"{lesson.lesson}: " + ", ".join(f"{n} {each}" for each, n in counts.items()))
+        if counts["stale"] or counts["not graded"]:
+            notes.append("Run `marginlab grade`, then export again.")
+    return [*notes, f"Wrote {out}"]
+
+
+def _table(marks: list[LessonMarks]) -> bytes:
+    """A row for each student and lesson. A cell is empty unless its points were really given."""
+    cells = list(dict.fromkeys(cell for lesson in marks for cell in lesson.points))
+    header = ["student", "name", "lesson", "status", "total", "max", "so_far", "late_penalty"]
+    rows = [[*header, *(cell.removeprefix(TEST_PREFIX) for cell in cells), "flags"]]
+    for lesson in marks:
+        for row in lesson.students:
+            numbers = [row.total, lesson.maximum, row.so_far, row.penalty or None]
+            numbers += [row.grades[cell].score if cell in row.grades else None for cell in cells]
+            texts = map(as_text, [row.student, row.person.name, lesson.lesson, row.status])
+            rows.append([*texts, *map(plain_number, numbers), as_text("; ".join(row.flags))])
+    return csv_bytes(rows)

@@ -1,0 +1,112 @@
+"""`marginlab feedback`: a page for each student.
+
+A page is built from the student's own text, the marks and result.json. Nothing that a test cell
+holds or that the graded process printed is read, so no hidden input can reach it.
+"""
+
+import zipfile
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+
+from marginlab_grader.cells import TEST_PREFIX, Cell, grade_id, parse_notebook
+from marginlab_grader.course import Course
+from marginlab_grader.errors import UserError
+from marginlab_grader.files import check_output, write_atomically
+from marginlab_grader.gradebook.read import Grade
+from marginlab_grader.grading.identify import names_answered
+from marginlab_grader.grading.result import ExerciseResult
+from marginlab_grader.results.marks import LessonMarks, StudentMarks, lesson_marks
+from marginlab_grader.results.pages import questions, template
+
+
+@dataclass
+class Section:
+    cell: str
+    points: float
+    grade: Grade
+    exercise: ExerciseResult | None = None
+    question: str = ""
+    code: list[str] = field(default_factory=list)
+    text: str = ""
+    pictures: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+
+
+def write_feedback(course: Course, lessons: list[str], moodle_zip: Path | None = None) -> list[str]:
+    """Write the pages, and return what the instructor should be told."""
+    if moodle_zip:
+        check_output(moodle_zip, ".zip")
+        if len(lessons) > 1:
+            raise UserError(f"Moodle's zip holds one lesson. Name one of {', '.join(lessons)}.")
+    notes = []
+    for lesson in lessons:
+        with course.locked():
+            marks, pages = lesson_marks(course, lesson), {}
+            asked = questions(marks.source)
+            for row in marks.students:
+                path = course.root / "feedback" / row.student / lesson / f"{lesson}.html"
+                if row.result:
+                    write_atomically(path, _page(course, marks, row, asked))
+                    pages[row.student] = path
+                elif row.status != "missing":
+                    path.unlink(missing_ok=True)  # an old page would show a mark that is gone
+                    notes.append(f"No page for {row.label}: {row.status}. Run `marginlab grade`.")
+        notes.append(f"{lesson}: {len(pages)} pages, as feedback/STUDENT/{lesson}/{lesson}.html")
+        if unmarked := sum(row.status == "not yet marked" for row in marks.students):
+            notes.append(f"{unmarked} of them say that written answers are not yet marked.")
+        if moodle_zip:
+            notes += _zip_for_moodle(marks, pages, moodle_zip)
+    return notes
+
+
+def _page(course: Course, marks: LessonMarks, row: StudentMarks, asked: dict[str, str]) -> str:
+    assert row.result
+    cells = parse_notebook(course.autograded(row.student, marks.lesson).read_bytes())["cells"]
+    theirs = [cell for cell in cells if _role(cell) in ("answer", "own", "written")]
+    named = {grade_id(cell): cell for cell in theirs}
+    code = [cell["source"] for cell in theirs if _role(cell) != "written"]
+    sections, comments = [], dict(row.comments)
+    for cell, points in marks.points.items():
+        name = cell.removeprefix(TEST_PREFIX)
+        section = Section(cell, points, row.grades[cell], row.result.exercises.get(name))
+        section.question = asked.get(cell, "")
+        section.comments = [comments.pop(each) for each in (name, cell) if each in comments]
+        if section.exercise:
+            section.code = [text for text in code if name in text and name in names_answered(text)]
+        elif cell in named and cell not in row.result.blank and row.result.status == "graded":
+            _add_written(section, named[cell])
+        sections.append(section)
+    shown = {text for section in sections for text in section.code}
+    other_code = [text for text in code if text not in shown and names_answered(text)]
+    return template("feedback.html").render(
+        marks=marks, row=row, sections=sections, other_code=other_code, other_comments=comments
+    )
+
+
+def _role(cell: Cell) -> str:
+    return str(cell["metadata"].get("marginlab", {}).get("role"))
+
+
+def _add_written(section: Section, cell: Cell) -> None:
+    if cell["cell_type"] == "code":
+        section.code = [cell["source"]]
+        return
+    section.text = cell["source"]
+    for picture in cell.get("attachments", {}).values():
+        section.pictures += [f"data:{kind};base64,{data}" for kind, data in picture.items()]
+
+
+def _zip_for_moodle(marks: LessonMarks, pages: dict[str, Path], out: Path) -> list[str]:
+    folders = {row.student: row.receipt.folder for row in marks.students if row.receipt}
+    if not any(folders.values()):
+        raise UserError(f"{marks.lesson} was not collected from Moodle, so there is no zip for it.")
+    notes, buffer = [], BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for student, page in pages.items():
+            if folders.get(student):
+                archive.write(page, f"{folders[student]}/feedback-{page.name}")
+            else:
+                notes.append(f"{student} did not hand in through Moodle, and is not in the zip.")
+    write_atomically(out, buffer.getvalue())
+    return [*notes, f"Wrote {out}"]

@@ -1,0 +1,94 @@
+"""`marginlab report`: one page about the class, for the instructor alone."""
+
+import statistics
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from marginlab_grader.cells import TEST_PREFIX, grade_id, nbgrader_of
+from marginlab_grader.course import Course
+from marginlab_grader.exercises import exercises_of
+from marginlab_grader.files import write_atomically
+from marginlab_grader.results.marks import LessonMarks, StudentMarks, lesson_marks
+from marginlab_grader.results.pages import questions, template
+
+BANDS = 10
+MOST_MISTAKES = 12
+
+
+@dataclass(frozen=True)
+class PassRate:
+    cell: str
+    counts: Counter[str]  # full, part, none, blank, unmarked
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    students: int
+    exercise: str
+    name: str
+    question: str
+    section: str
+
+
+def write_report(course: Course, lesson: str) -> Path:
+    marks = lesson_marks(course, lesson)
+    graded = [row for row in marks.students if row.so_far is not None]
+    totals = [row.so_far or 0 for row in graded]
+    bands = Counter(min(int(BANDS * total / (marks.maximum or 1)), BANDS - 1) for total in totals)
+    sections = {name: exercise.section for name, exercise in exercises_of(lesson).items()}
+    results = [row.result for row in graded if row.result]
+    diagnosed = Counter(
+        (name, each.mistake, each.question)
+        for result in results
+        for name, each in result.exercises.items()
+        if each.mistake
+    )
+    missing = (each for result in results for each in result.missing_protections)
+    page = template("report.html").render(
+        marks=marks,
+        graded=len(graded),
+        statuses=Counter(row.status for row in marks.students),
+        mean=statistics.mean(totals) if totals else None,
+        median=statistics.median(totals) if totals else None,
+        bands=[bands[band] for band in range(BANDS)],
+        rates=[_pass_rate(marks, graded, cell) for cell in marks.points],
+        mistakes=[
+            CommonMistake(count, *mistake, sections[mistake[0]])
+            for mistake, count in diagnosed.most_common(MOST_MISTAKES)
+        ],
+        to_decide=[row for row in marks.students if row.flags or _is_held_up(row)],
+        repaired=[row for row in marks.students if row.result and row.result.repairs],
+        unmarked={
+            cell: [row for row in graded if row.grades[cell].score is None] for cell in marks.points
+        },
+        questions=questions(marks.source),
+        guide=[
+            cell | {"name": grade_id(cell)}
+            for cell in marks.source["cells"]
+            if grade_id(cell) in marks.points
+            if nbgrader_of(cell).get("solution") or nbgrader_of(cell).get("task")
+        ],
+        missing_protections=list(dict.fromkeys(missing)),
+    )
+    path = course.root / "reports" / f"{lesson}.html"
+    write_atomically(path, page)
+    return path
+
+
+def _is_held_up(row: StudentMarks) -> bool:
+    return row.so_far is None and row.status != "missing"
+
+
+def _pass_rate(marks: LessonMarks, graded: list[StudentMarks], cell: str) -> PassRate:
+    name = cell.removeprefix(TEST_PREFIX)
+
+    def outcome(row: StudentMarks) -> str:
+        score = row.grades[cell].score
+        if score is None:
+            return "unmarked"
+        if not score and row.result and name in row.result.blank:
+            return "blank"
+        return "full" if score >= marks.points[cell] else "part" if score else "none"
+
+    return PassRate(cell, Counter(map(outcome, graded)))
