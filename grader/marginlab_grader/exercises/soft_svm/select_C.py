@@ -1,0 +1,188 @@
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from marginlab import Array, Labels, Matrix
+from marginlab_grader.exercises import draws
+from marginlab_grader.exercises.declare import Case, Exercise, Redraw
+from marginlab_grader.exercises.soft_svm.shared import optimal_biases
+from marginlab_reference.soft_svm import select_C, train_soft_svm
+
+exercise = Exercise(select_C, points=3, returns=("C",), section="Choosing C")
+
+GRID = [[0.01, 0.02, 0.03], [0.1, 0.15, 0.2], [0.5, 0.8, 1.5], [10.0, 20.0, 40.0]]
+MOST_TRIES, POOL, CLEAR = 20, 300, 0.05
+
+# Given which validation labels each value of C gets right, and the labels.
+Wish = Callable[[Array, Labels], bool]
+
+
+def _predictions(Cs: list[float], X: Matrix, y: Labels, points: Matrix) -> Array:
+    """Row k: the labels under Cs[k], with 0 where some optimal b brings the score near zero."""
+    rows = []
+    for C in Cs:
+        w, _ = train_soft_svm(X, y, C)
+        low, high = optimal_biases(w, X, y)
+        rows.append(1 * (points @ w + low > CLEAR) - (points @ w + high < -CLEAR))
+    return np.array(rows)
+
+
+def _arguments(
+    rng: Generator, ranks: list[int], shape: tuple[int, int, int], suits: Wish
+) -> dict[str, Any]:
+    """A problem that suits, with one value of C from each of the rows `ranks` of GRID.
+
+    Only validation points that every optimal b labels alike are used, so all give one choice.
+    """
+    n_train, n_val, d = shape
+    for _ in range(MOST_TRIES):
+        Cs = [float(rng.choice(GRID[rank])) for rank in ranks]
+        X, y = draws.overlapping(rng, n_train, d)
+        points = (X.mean(axis=0) + draws.decimals(rng, POOL, d)).round(1)
+        predictions = _predictions(Cs, X, y, points)
+        safe = np.flatnonzero(predictions.all(axis=0))
+        for _ in range(POOL if len(safe) >= POOL // 10 else 0):
+            rows, y_val = rng.choice(safe, n_val, replace=False), draws.labels(rng, n_val)
+            if suits(predictions[:, rows] == y_val, y_val):
+                validation = {"X_val": points[rows], "y_val": y_val}
+                return {"Cs": Cs, "X_train": X, "y_train": y} | validation
+    raise Redraw("no validation set gives the wanted winners")
+
+
+def _winners(scores: Array) -> tuple[int, ...]:
+    return tuple(np.flatnonzero(scores == scores.max()))
+
+
+def _won_by(*places: int) -> Wish:
+    return lambda right, _: _winners(right.sum(axis=1)) == places
+
+
+def _won_on_the_larger_class(right: Array, y_val: Labels) -> bool:
+    """One value wins, and would not if the two classes counted equally."""
+    winners = _winners(right.sum(axis=1))
+    balanced = right[:, y_val > 0].mean(axis=1) + right[:, y_val < 0].mean(axis=1)
+    return len(winners) == 1 and balanced[winners[0]] < balanced.max() - 0.01
+
+
+@exercise.cases
+def cases(rng: Generator) -> Iterator[Case]:
+    for kind, ranks, shape, winner in [
+        ("two values, and a few points on a line", [0, 3], (5, 3, 1), 1),
+        ("a value in the middle wins", [0, 1, 2, 3], (10, 13, 2), int(rng.integers(1, 3))),
+        ("unsorted values, of which the smallest wins", [3, 1, 0], (9, 12, 3), 2),
+        ("unsorted values, of which the largest wins", [3, 0, 1], (11, 8, 2), 0),
+    ]:
+        yield Case(kind, _arguments(rng, ranks, shape, _won_by(winner)))
+    lopsided = _arguments(rng, [1, 3, 0], (9, 11, 2), _won_on_the_larger_class)
+    yield Case("validation classes of different sizes", lopsided)
+    tie = _arguments(rng, [2, 0, 1, 3], (9, 6, 2), _won_by(0, 2, 3))
+    yield Case("several values tie for the best", tie, edge=True)
+    hopeless = _arguments(rng, [3, 1, 2], (7, 2, 2), lambda right, _: not right.any())
+    yield Case("no value gets any label right", hopeless, edge=True)
+    yield Case("a single value", tie | {"Cs": tie["Cs"][:1]}, edge=True)
+
+
+COUNT, CHOICE = "np.sum(predictions == y_val)", "candidates[np.argmax(n_right)]"
+
+exercise.slip(
+    "judged_on_the_training_set",
+    {"X_val @": "X_train @", "== y_val": "== y_train"},
+    "This value does best on the examples that it was trained on. Which examples should judge it?",
+)
+exercise.slip(
+    "trained_on_the_validation_set",
+    {"(X_train, y_train, C)": "(X_val, y_val, C)"},
+    "This value would win if the SVMs were trained on the validation set. Which examples should "
+    "they learn from?",
+)
+exercise.slip(
+    "picks_the_worst",
+    {"np.argmax": "np.argmin"},
+    "This value gets the fewest labels right. Are you counting right answers or wrong ones?",
+)
+exercise.slip(
+    "returns_the_position",
+    {CHOICE: "np.argmax(n_right)"},
+    "This is a position in a list. What does the docstring ask you to return?",
+)
+exercise.slip(
+    "position_in_the_wrong_list",
+    {CHOICE: "Cs[np.argmax(n_right)]"},
+    "You are right only when `Cs` is in order. Which list does your best position refer to?",
+)
+exercise.slip(
+    "least_hinge_loss",
+    {COUNT: "-np.sum(slacks(w, b, X_val, y_val))"},
+    "This value has the least hinge loss on the validation set. What were you asked to count?",
+)
+exercise.slip(
+    "bias_forgotten",
+    {"@ w + b": "@ w"},
+    "This value would win if every boundary went through the origin. What else is in the score?",
+)
+exercise.slip(
+    "predicts_zero_and_one",
+    {"1, -1)": "1, 0)"},
+    "This value would win if only the positive examples counted. Can a prediction of 0 or `False` "
+    "equal a label of -1?",
+)
+exercise.slip(
+    "first_on_a_tie",
+    {"sorted(Cs)": "list(Cs)"},
+    "On a tie you return whichever value comes first in `Cs`. Is that always the smallest?",
+    edge=True,
+)
+exercise.slip(
+    "largest_on_a_tie",
+    {"sorted(Cs)": "sorted(Cs, reverse=True)"},
+    "On a tie you return the largest value. Should a later one that only equals the best replace "
+    "it?",
+    edge=True,
+)
+
+PREDICT = "predictions = np.where(X_val @ w + b {} 0, 1, -1)"
+exercise.equivalent(
+    f"{PREDICT.format('>=')} -> {PREDICT.format('>')}",
+    "A solver's score is exactly 0 only by an accident of rounding, which no case can rely on.",
+)
+exercise.equivalent(
+    f"n_right.append({COUNT}) -> n_right.append(np.mean(predictions == y_val))",
+    "Dividing every count by the same number keeps their order.",
+)
+
+
+@exercise.right_answer
+def keeping_the_best_so_far(
+    Cs: list[float], X_train: Matrix, y_train: Labels, X_val: Matrix, y_val: Labels
+) -> float:
+    best_C, fewest = np.inf, np.inf
+    for C in Cs:
+        w, b = train_soft_svm(X_train, y_train, C)
+        wrong = sum(label * (x @ w + b) <= 0 for x, label in zip(X_val, y_val, strict=True))
+        if wrong < fewest or (wrong == fewest and best_C > C):
+            best_C, fewest = C, wrong
+    return best_C
+
+
+@exercise.right_answer
+def with_the_lowest_optimal_bias(
+    Cs: list[float], X_train: Matrix, y_train: Labels, X_val: Matrix, y_val: Labels
+) -> float:
+    def error_rate(C: float) -> float:
+        w, _ = train_soft_svm(X_train, y_train, C)
+        b = np.sort(y_train - X_train @ w)[np.sum(y_train > 0) - 1]
+        return np.mean(np.sign(X_val @ w + b) != y_val)
+
+    return min((error_rate(C), C) for C in Cs)[1]
+
+
+@exercise.right_answer
+def with_the_highest_optimal_bias(
+    Cs: list[float], X_train: Matrix, y_train: Labels, X_val: Matrix, y_val: Labels
+) -> np.float64:
+    W = np.array([train_soft_svm(X_train, y_train, C)[0] for C in Cs]).T
+    biases = np.sort(y_train[:, None] - X_train @ W, axis=0)[np.sum(y_train > 0)]
+    accuracy = np.mean((X_val @ W + biases >= 0) == (y_val[:, None] > 0), axis=0)
+    return np.array(Cs)[accuracy == accuracy.max()].min()

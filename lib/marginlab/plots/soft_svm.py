@@ -1,0 +1,115 @@
+"""The figures of lesson 4. Slacks, losses and objectives are given to them, never worked out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from numpy.typing import ArrayLike
+
+from marginlab.arrays import Vector
+from marginlab.data import Dataset
+from marginlab.plots import canvas
+from marginlab.plots.canvas import Picture
+from marginlab.plots.slider import slider
+
+__all__ = ["band", "errors", "losses", "objective", "outlier", "slack_by_hand", "slider"]
+
+Classifier = tuple[ArrayLike, float]
+
+
+def _draw_band(axes: Axes, w: ArrayLike, b: float) -> None:
+    canvas.draw_boundary(axes, w, b, label="boundary")
+    for shift, label in [(1, "edges of the band"), (-1, None)]:
+        canvas.draw_line(axes, w, b + shift, colour=canvas.GREY, style="--", width=1, label=label)
+
+
+def _draw_slacks(axes: Axes, data: Dataset, w: ArrayLike, slacks: ArrayLike) -> None:
+    """A segment from each example to the edge of the band on its own side."""
+    w = np.asarray(w, dtype=float)
+    if w.any():
+        ends = data.X + np.outer(data.y * np.asarray(slacks), w / (w @ w))
+        segments = list(np.stack([data.X, ends], axis=1))
+        lines = LineCollection(segments, colors=canvas.RED, linewidths=1.3, label="slack")
+        axes.add_collection(lines, autolim=False)
+
+
+def outlier(
+    data: Dataset, point: Sequence[float], before: Classifier, after: Classifier
+) -> Picture:
+    """A close view of the band without and with one more negative example."""
+    picture = Picture("the widest band without and with an outlier", 2, size=(7.6, 3.7))
+    more = Dataset(np.vstack([data.X, point]), np.append(data.y, -1), data.features, data.classes)
+    panels = [(data, before, "As measured"), (more, after, "With one more bird")]
+    for axes, (examples, (w, b), title) in zip(picture.axes, panels, strict=True):
+        canvas.draw_examples(axes, examples, legend=False)
+        axes.set(xlim=(point[0] - 5, point[0] + 7), ylim=(point[1] - 3, point[1] + 5), title=title)
+        _draw_band(axes, w, b)
+    canvas.draw_rings(picture.axes[1], point, label="the outlier", colour=canvas.RED)
+    canvas.draw_legend(picture.axes[1], columns=3)
+    return picture
+
+
+def slack_by_hand(data: Dataset, w: Vector, b: float, slacks: Sequence[float]) -> Picture:
+    """A few examples, each labelled with its slack."""
+    picture = Picture("a band, and the slack of each example", size=(5.6, 4.8))
+    axes = picture.axes[0]
+    canvas.draw_examples(axes, data, legend=False, room=1.8)
+    _draw_band(axes, w, b)
+    _draw_slacks(axes, data, w, slacks)
+    for x, label, slack in zip(data.X, data.y, slacks, strict=True):
+        # On the side that the segment leaves free.
+        side = -label if slack else label
+        across, up = ("left", "bottom") if side > 0 else ("right", "top")
+        offset = (5 * side, 5 * side)
+        if slack and side > 0:
+            across, offset = "center", (0, 7)
+        axes.annotate(f"ξ = {slack:g}", x, offset, textcoords="offset points", ha=across, va=up)
+    canvas.draw_legend(axes, columns=3)
+    return picture
+
+
+def band(data: Dataset, w: ArrayLike, b: float, slacks: ArrayLike, title: str = "") -> Picture:
+    picture = Picture("the band of a soft SVM, and its slacks", size=(6.8, 3.4))
+    axes = picture.axes[0]
+    # A fixed layout halves the time that a slider takes to redraw.
+    picture.set_layout_engine(None)
+    axes.set_position((0.09, 0.31, 0.89, 0.6))
+    canvas.draw_examples(axes, data, legend=False)
+    _draw_band(axes, w, b)
+    _draw_slacks(axes, data, w, slacks)
+    canvas.draw_legend(axes, columns=3)
+    axes.set_title(title, fontsize=11)
+    return picture
+
+
+def losses(m: Vector, zero_one: ArrayLike, hinge: ArrayLike) -> Picture:
+    picture = Picture("the 0-1 loss and the hinge loss against the margin", size=(6.0, 3.4))
+    axes = picture.axes[0]
+    axes.axvspan(0, 1, color=canvas.GREY, alpha=0.15, lw=0, label="own side, inside the band")
+    axes.plot(m, np.asarray(hinge), color=canvas.RED, lw=2.4, label="hinge loss")
+    axes.plot(m, np.asarray(zero_one, dtype=float), "--", color=canvas.INK, label="0-1 loss")
+    axes.set(xlabel="margin m", ylabel="loss")
+    canvas.draw_legend(axes)
+    return picture
+
+
+def objective(biases: Vector, values: Sequence[float]) -> Picture:
+    picture = Picture("the objective against the bias", size=(5.4, 2.8))
+    picture.axes[0].plot(biases, values, color=canvas.GREEN, lw=2)
+    picture.axes[0].set(xlabel="bias b", ylabel="J at the best w", ylim=(0, None))
+    return picture
+
+
+def errors(
+    Cs: Sequence[float], training: Sequence[float], validation: Sequence[float], chosen: float
+) -> Picture:
+    """The shares of mistakes for each C, with the chosen value marked."""
+    picture = Picture("training and validation mistakes against C", size=(6.4, 3.4))
+    axes = picture.axes[0]
+    axes.semilogx(Cs, 100 * np.array(training), "o--", color=canvas.RED, label="training")
+    axes.semilogx(Cs, 100 * np.array(validation), "s-", color=canvas.GREEN, label="validation")
+    axes.axvline(chosen, color=canvas.GREY, ls=":", label="your choice")
+    axes.set(xlabel="C", ylabel="mistakes (% of examples)")
+    canvas.draw_legend(axes)
+    return picture
