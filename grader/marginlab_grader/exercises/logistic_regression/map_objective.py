@@ -1,0 +1,94 @@
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from marginlab import Labels, Matrix, Vector
+from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.exercises.logistic_regression.shared import (
+    TOLERANCE,
+    classifier_cases,
+    with_sigma,
+)
+from marginlab_reference.logistic_regression import log_likelihood, log_prior, map_objective
+
+exercise = Exercise(
+    map_objective, points=1, returns=("J",), section="From posterior to loss", tolerance=TOLERANCE
+)
+
+PENALTY, LOSSES = "0.5 * w @ w", "logistic_loss(y * (X @ w + b))"
+BODY = f"{PENALTY} + sigma**2 * np.sum({LOSSES})"
+
+
+@exercise.cases
+def cases(rng: Generator) -> Iterator[Case]:
+    return with_sigma(rng, classifier_cases(rng))
+
+
+exercise.slip(
+    "sigma_not_squared",
+    {"sigma**2": "sigma"},
+    "You weigh the losses by the prior's standard deviation. Which power of it plays the part of "
+    "C?",
+)
+exercise.slip(
+    "not_rescaled",
+    {BODY: f"({BODY}) / sigma**2"},
+    "This has the same minimiser as J, but it is J divided by sigma². Which term carries sigma in "
+    "the docstring?",
+)
+exercise.slip(
+    "negative_log_posterior",
+    {BODY: "-log_likelihood(w, b, X, y) - log_prior(w, sigma)"},
+    "This is minus the log of likelihood times prior. Which two steps turned that into J?",
+)
+exercise.slip(
+    "likelihood_added",
+    {"+ sigma": "- sigma"},
+    "In your code a worse fit lowers J. What is the sign of a log-likelihood, and of a loss?",
+)
+exercise.slip(
+    "mean_for_sum",
+    {"np.sum": "np.mean"},
+    "Your loss term is n times too small. Does J average the losses, or add them?",
+)
+exercise.slip(
+    "half_forgotten",
+    {PENALTY: "w @ w"},
+    "Your loss term is right, and the other is twice too large. What stands in front of ‖w‖²?",
+)
+exercise.slip(
+    "norm_not_squared",
+    {PENALTY: "0.5 * np.linalg.norm(w)"},
+    "Your loss term is right. Does J hold the length of `w`, or its square?",
+)
+exercise.slip(
+    "bias_penalised",
+    {PENALTY: "0.5 * (w @ w + b * b)"},
+    "You are too high by ½b². Did we put a prior on `b`?",
+)
+exercise.slip(
+    "bias_forgotten",
+    {" + b": ""},
+    "`b` is not penalised, but is it part of the margins?",
+)
+exercise.slip(
+    "overflows",
+    {LOSSES: "np.log(1 + np.exp(-y * (X @ w + b)))"},
+    "`exp` overflows on a very negative margin. Have you already written a loss that does not?",
+    edge=True,
+)
+
+
+@exercise.right_answer
+def from_the_posterior(w: Vector, b: float, X: Matrix, y: Labels, sigma: float) -> float:
+    log_posterior = log_likelihood(w, b, X, y) + log_prior(w, sigma)
+    return -(sigma**2) * (log_posterior - log_prior(np.zeros(len(w)), sigma))
+
+
+@exercise.right_answer
+def with_a_loop(w: Vector, b: float, X: Matrix, y: Labels, sigma: float) -> float:
+    total = sum(w_j * w_j for w_j in w) / 2
+    for i in range(len(y)):
+        total += sigma * sigma * np.logaddexp(0, -y[i] * (np.dot(X[i], w) + b))
+    return total
