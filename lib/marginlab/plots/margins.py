@@ -18,9 +18,12 @@ Line = tuple[Vector, float]
 
 
 def fans(data: Dataset, groups: Mapping[str, Sequence[Line]]) -> Picture:
-    """The examples under each group of lines, one titled panel for each group."""
-    picture = _panels("many boundaries on the same examples", len(groups))
-    for axes, (title, lines) in zip(picture.axes, groups.items(), strict=True):
+    """The examples under each group of lines, in titled panels one above another."""
+    size = (6.8, 0.8 + 2.7 * len(groups))
+    picture = Picture("many boundaries on the same examples", columns=0, size=size)
+    for row, (title, lines) in enumerate(groups.items(), start=1):
+        axes = picture.add_subplot(len(groups), 1, row)
+        axes.spines[["top", "right"]].set_visible(False)
         canvas.draw_examples(axes, data)
         for w, b in lines:
             canvas.draw_line(axes, w, b, width=0.9, alpha=0.55)
@@ -39,7 +42,7 @@ def projection(data: Dataset, w: Vector, b: float) -> Picture:
     feet = points - np.outer(points @ w + b, w) / (w @ w)
     for point, foot in zip(points, feet, strict=True):
         axes.plot(*np.transpose([point, foot]), ":", color=canvas.INK, lw=1.2)
-    axes.scatter(*feet.T, s=14, color=canvas.INK)
+    axes.scatter(feet[:, 0], feet[:, 1], s=14, color=canvas.INK)
     axes.scatter(0, 0, marker="+", s=70, color=canvas.INK)
     canvas.draw_arrow(axes, feet[0], w / np.hypot(*w), colour=canvas.RED)
     names = [
@@ -55,7 +58,7 @@ def projection(data: Dataset, w: Vector, b: float) -> Picture:
 
 
 def scaled_line(data: Dataset, w: Vector, b: float, margins: Vector, room: float) -> Picture:
-    """A line with its functional `margins`, and the band that its geometric margin `room` clears."""
+    """A line, its functional `margins`, and the band that its geometric margin `room` clears."""
     picture = Picture("a line, its empty band and the scores of ±1", size=(6.2, 4.9))
     axes = picture.axes[0]
     canvas.draw_examples(axes, data, legend=False, room=1.5)
@@ -79,11 +82,11 @@ def scaled_line(data: Dataset, w: Vector, b: float, margins: Vector, room: float
 
 def bands(data: Dataset, lines: Mapping[str, tuple[Vector, float, float]]) -> Picture:
     """One panel for each (w, b, geometric margin), with the empty band shaded."""
-    picture = _panels("boundaries and their empty bands", len(lines))
+    picture = Picture("boundaries and their empty bands", len(lines), size=(7.6, 4.2))
     for axes, (name, (w, b, room)) in zip(picture.axes, lines.items(), strict=True):
         canvas.draw_examples(axes, data, legend=False)
         _draw_band(axes, np.asarray(w), b, room)
-        axes.set_title(f"{name}: geometric margin {_number(room)} mm")
+        axes.set_title(f"{name}: margin {_number(room)} mm")
         axes.label_outer()
     canvas.draw_legend(picture.axes[0])
     return picture
@@ -106,15 +109,7 @@ def margin_growth(
         axes.set_xscale("symlog", linthresh=1, linscale=0.5)
         axes.set_xticks(thresholds, [f"{threshold:g}" for threshold in thresholds])
         axes.set_xticks([], minor=True)
-        axes.set_xlabel("threshold gamma")
-    return picture
-
-
-def _panels(description: str, count: int) -> Picture:
-    """Panels one above another, since the penguins spread much wider than tall."""
-    picture = Picture(description, columns=0, size=(6.8, 0.8 + 2.7 * count))
-    for row in range(count):
-        picture.add_subplot(count, 1, row + 1).spines[["top", "right"]].set_visible(False)
+        axes.set(xlabel="threshold gamma", xlim=(-0.2, 1.4 * max(thresholds)))
     return picture
 
 
@@ -130,4 +125,6 @@ def _draw_band(axes: Axes, w: Vector, b: float, room: float) -> None:
 
 
 def _number(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+    """Short enough to fit between two points, and never −0."""
+    decimals = 2 if abs(value) < 10 else 1
+    return f"{round(value, 2) + 0.0:.{decimals}f}".replace("-", "−")

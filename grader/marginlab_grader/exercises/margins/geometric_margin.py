@@ -19,9 +19,6 @@ def cases(rng: Generator) -> Iterator[Case]:
     given = shared.separated(rng, 7, 3)
     yield Case("every example on the wrong side", given | {"y": -given["y"]})
     yield Case("one example", given | {"X": given["X"][:1], "y": given["y"][:1]}, edge=True)
-    yield Case(
-        "every example far away", given | {"b": given["b"] * 1e5, "X": given["X"] * 1e5}, edge=True
-    )
     yield Case("a point on the hyperplane", shared.on_the_boundary(rng), edge=True)
 
 

@@ -32,7 +32,7 @@ def by_hand(rng: Generator) -> Arguments:
 
 
 def mixed(rng: Generator, n: int, d: int) -> Arguments:
-    """A hyperplane with its nearest example on the right side, and its farthest on the wrong one."""
+    """A hyperplane with only its farthest example on the wrong side."""
     given = separated(rng, n, d)
     given["y"][np.argmax(np.abs(given["X"] @ given["w"] + given["b"]))] *= -1
     return given
@@ -50,6 +50,20 @@ def separated(rng: Generator, n: int, d: int) -> Arguments:
 
 def rescaled(given: Arguments, factor: float) -> Arguments:
     return given | {"w": given["w"] * factor, "b": given["b"] * factor}
+
+
+def spread_out(given: Arguments, factor: float) -> Arguments:
+    """The same picture in other units, so that every distance grows by `factor`."""
+    return given | {"b": given["b"] * factor, "X": given["X"] * factor}
+
+
+def nearest_first(rng: Generator) -> Arguments:
+    """The nearest example first and the longest last, to show a loop that skips either end."""
+    given = separated(rng, 5, 2)
+    order = np.argsort(np.abs(given["X"] @ given["w"] + given["b"]), kind="stable")
+    X, y = given["X"][order], given["y"][order]
+    X[-1] += 10 * y[-1] * np.sign(given["w"])
+    return given | {"X": X.round(1), "y": y}
 
 
 def mirrored(given: Arguments) -> Arguments:
@@ -72,10 +86,15 @@ def separating_cases(rng: Generator) -> Iterator[Case]:
     yield Case("two points", by_hand(rng))
     for kind, n, d in SIZES:
         yield Case(kind, separated(rng, n, d))
+    given = nearest_first(rng)
+    yield Case("the nearest example first", given)
+    yield Case("the nearest example last", given | {"X": given["X"][::-1], "y": given["y"][::-1]})
     given = separated(rng, 6, 2)
+    yield Case("a wide margin", spread_out(given, 16))
     yield Case("large weights", rescaled(given, 16))
     yield Case("small weights, with the labels swapped", mirrored(rescaled(given, 1 / 32)))
     yield Case("tiny weights", rescaled(given, 1e-12), edge=True)
+    yield Case("every example far away", spread_out(given, 1e5), edge=True)
     yield Case(
         "a bias of 0",
         given | {"b": 0.0, "X": given["X"] + given["b"] * given["w"] / (given["w"] @ given["w"])},

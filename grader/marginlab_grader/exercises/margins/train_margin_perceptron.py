@@ -23,6 +23,15 @@ def tie_after_an_update(rng: Generator) -> tuple[Matrix, Labels, float]:
     return X, np.array([1, 1, -1]) * rng.choice([-1, 1]), X[0] @ X[1] + 1
 
 
+def told_apart(rng: Generator, gamma: float, others: tuple[float, ...]) -> tuple[Matrix, Labels]:
+    """Short examples on which `gamma` gives another count of updates than any of `others`."""
+    while True:
+        X, y = draws.separable(rng, 8, 2)
+        counts = [train_margin_perceptron(X / 4, y, value, 30)[2] for value in (gamma, *others)]
+        if counts[0] not in counts[1:]:
+            return X / 4, y
+
+
 @exercise.cases
 def cases(rng: Generator) -> Iterator[Case]:
     def given(X: Matrix, y: Labels, gamma: float, max_epochs: int) -> dict[str, Any]:
@@ -38,16 +47,17 @@ def cases(rng: Generator) -> Iterator[Case]:
         ("no line separates the data", draws.overlapping(rng, 6, 2), above(2), 5),
         ("more examples than features", draws.separable(rng, 10, 3), above(8), 60),
         ("more features than examples", draws.separable(rng, 4, 6), above(30), 60),
-        ("a single feature, and many epochs", draws.separable(rng, 4, 1), above(40), 200),
-        ("a gamma below 1", draws.separable(rng, 8, 2), 0.375, 30),
+        ("a single feature", draws.separable(rng, 4, 1), above(40), 200),
+        ("hundreds of epochs", draws.overlapping(rng, 4, 2), above(3), 250),
+        ("a gamma below 1", told_apart(rng, 0.375, (0, 1)), 0.375, 30),
         ("a single epoch", draws.separable(rng, 8, 2), above(6), 1),
         ("max_epochs ends the run early", draws.separable(rng, 7, 2), above(60), 3),
     ]:
-        yield Case(kind, given(X / 4 if gamma < 1 else X, y, gamma, max_epochs))
+        yield Case(kind, given(X, y, gamma, max_epochs))
     X, y, gamma = tie_after_an_update(rng)
     yield Case("a margin of exactly gamma", given(X, y, gamma, 3), edge=True, exact=True)
     yield Case("an integer array", given(X.astype(int), y, gamma + 0.5, 3), edge=True)
-    yield Case("a gamma of 0", given(*draws.separable(rng, 6, 2), 0.0, 20), edge=True)
+    yield Case("a gamma of 0", given(*told_apart(rng, 0, (1,)), 0.0, 30), edge=True)
     X = np.repeat(draws.decimals(rng, 1, 2), 2, axis=0)
     cancelling = given(X, np.array([1, -1]), above(2), 4)
     yield Case("updates that cancel within an epoch", cancelling, edge=True)
@@ -57,7 +67,7 @@ UPDATE = "w, b = w + y_i * x_i, b + y_i"
 exercise.slip(
     "gamma_ignored",
     {"<= gamma": "<= 0"},
-    "This is the plain perceptron. Which correctly classified examples should also cause an update?",
+    "This is the plain perceptron. Should only a mistake cause an update?",
 )
 exercise.slip(
     "threshold_fixed_at_one",
@@ -134,4 +144,4 @@ def by_counting_each_examples_updates(
     counts, products = np.zeros(len(y), dtype=int), X @ X.T + 1
     for i in list(range(len(y))) * max_epochs:
         counts[i] += not y[i] * (counts * y) @ products[i] > gamma
-    return list((counts * y) @ X), counts @ y, counts.sum()
+    return list((counts * y) @ X), int(counts @ y), counts.sum()
