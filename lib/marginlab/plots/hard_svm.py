@@ -92,7 +92,10 @@ def close_up(
 
     `rows` are ringed. With no `after`, the title says that the program is infeasible.
     """
-    picture = Picture("the widest band and its support vectors", size=(6.8, 4.2))
+    picture = Picture("the widest band and its support vectors", size=(6.8, 4.5))
+    # Fixed margins spare the sliders a second drawing pass.
+    picture.set_layout_engine(None)
+    picture.subplots_adjust(left=0.09, right=0.98, bottom=0.27, top=0.94)
     axes = picture.axes[0]
     canvas.draw_examples(axes, data, legend=False)
     axes.set(**GAP_BETWEEN_PENGUINS, title="Infeasible: no line separates these birds")
@@ -105,7 +108,7 @@ def close_up(
     name, point = marked
     across, up = np.asarray(point)
     axes.scatter(across, up, s=70, marker="X", color=canvas.RED, label=name, zorder=5)
-    canvas.draw_legend(axes)
+    canvas.draw_legend(axes, columns=3)
     return picture
 
 
@@ -134,8 +137,9 @@ def multipliers(data: Dataset, w: ArrayLike, b: float, alpha: ArrayLike) -> Pict
         x, inwards = data.X[row], -data.y[row] * w / np.linalg.norm(w)
         push = 1.5 * alpha[row] / alpha.max() * inwards
         canvas.draw_arrow(axes, x - push, push, colour=canvas.RED)
-        place = x - push - 0.4 * inwards
-        axes.text(*place, f"α = {alpha[row]:.2f}", ha="center", va="center", bbox=box, zorder=6)
+        across, up = x - push - 0.4 * inwards
+        text = f"α = {alpha[row]:.2f}"
+        axes.text(across, up, text, ha="center", va="center", bbox=box, zorder=6)
     canvas.draw_legend(axes)
     return picture
 

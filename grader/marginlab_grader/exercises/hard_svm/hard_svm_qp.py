@@ -66,9 +66,7 @@ exercise.slip(
 )
 exercise.slip(
     "label_misses_the_bias",
-    {
-        "-y[:, None] * np.column_stack([X, np.ones(n)])": "-np.column_stack([y[:, None] * X, np.ones(n)])"
-    },
+    {"y[:, None] * np.column_stack([X,": "np.column_stack([y[:, None] * X,"},
     "Multiply out y(w·x + b). What is the coefficient of b?",
 )
 exercise.slip(

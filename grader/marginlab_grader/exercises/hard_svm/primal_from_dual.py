@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
-from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.exercises.declare import Case, Exercise, Redraw
 from marginlab_grader.exercises.hard_svm.shared import clear_cut, pair
-from marginlab_reference.hard_svm import primal_from_dual, solve_hard_dual
+from marginlab_reference.hard_svm import primal_from_dual, solve_hard_dual, train_hard_svm
 
 exercise = Exercise(
     primal_from_dual, points=3, returns=("w", "b"), section="From multipliers to a hyperplane"
@@ -15,11 +15,11 @@ exercise = Exercise(
 
 
 def solved(rng: Generator, X: Matrix, y: Labels) -> dict[str, Any]:
-    """The optimal alpha with a solver's dust on its zeros, which come first and last."""
+    """The optimal alpha with a solver's dust on its zeros. Positive dust comes first and last."""
     alpha = solve_hard_dual(X, y)
     zeros = alpha < 1e-6 * alpha.max()
     alpha[zeros] = rng.uniform(2e-11, 6e-11, zeros.sum()) * alpha.max()
-    alpha[np.flatnonzero(zeros)[2::3]] *= -1
+    alpha[np.flatnonzero(zeros)[:-2:2]] *= -1
     order = np.roll(np.argsort(zeros, kind="stable"), int(zeros.any()))
     # Rounded, so that which of two equal multipliers is the larger never depends on the machine.
     alpha = np.array([float(f"{value:.12g}") for value in alpha])
@@ -41,6 +41,8 @@ def cases(rng: Generator) -> Iterator[Case]:
     ]:
         yield Case(kind, solved(rng, *clear_cut(rng, n, d)))
     X, y = clear_cut(rng, 6, 2)
+    if np.abs(train_hard_svm(X, y)[0]).min() < 0.01:
+        raise Redraw("once scaled up, a weight near 0 would depend on whether the dust is kept")
     for kind, scale in [("every alpha is tiny", 1e7), ("the alphas are huge", 1e-6)]:
         given = solved(rng, X, y)
         given |= {"alpha": given["alpha"] / scale**2, "X": given["X"] * scale}

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector, solve_qp
 from marginlab.checking.key import Leeway
-from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.exercises.declare import Case, Exercise, Redraw
 from marginlab_grader.exercises.hard_svm.shared import SIZES, clear_cut, pair, rectangle
 from marginlab_reference.hard_svm import solve_hard_dual, train_hard_svm
 
@@ -19,8 +19,13 @@ def cases(rng: Generator) -> Iterator[Case]:
     for kind, n, d in [("a cloud in the plane", 7, 2), *SIZES]:
         X, y = clear_cut(rng, n, d)
         yield Case(kind, {"X": X, "y": y})
-    X, y = clear_cut(rng, 5, 2)
+    X, y = pair(rng)
+    # A ridge ε on P moves α by the share εα. With α of 2500 or 4000, no power of 10 is borderline.
+    if np.sum((X[0] - X[1]) ** 2) < 5:
+        raise Redraw("the two points are too close")
     yield Case("a very narrow band", {"X": X / 100, "y": y}, edge=True)
+    X, y = clear_cut(rng, 5, 2)
+    yield Case("a very wide band", {"X": (300 * X).round(), "y": y}, edge=True)
     X, y = pair(rng)
     yield Case("an integer array", {"X": X.astype(int), "y": y}, edge=True)
     X, y = rectangle(rng)
@@ -74,6 +79,18 @@ exercise.slip(
     "capped",
     {"-np.eye(n), np.zeros(n)": "np.vstack([-np.eye(n), np.eye(n)]), np.repeat([0, 1000], n)"},
     "Your multipliers stop at a ceiling. Does the hard SVM's dual have one?",
+    edge=True,
+)
+exercise.slip(
+    "ridge_added",
+    {"signed @ signed.T": "signed @ signed.T + 1e-8 * np.eye(n)"},
+    "Your multipliers are slightly too small. Have you added something to P that the dual lacks?",
+    edge=True,
+)
+exercise.slip(
+    "small_alphas_zeroed",
+    {"return ": "alpha = ", "c=[0])": "c=[0])\n    return np.where(alpha > 1e-5, alpha, 0)"},
+    "You set small multipliers to 0. How large are the true ones when the band is very wide?",
     edge=True,
 )
 

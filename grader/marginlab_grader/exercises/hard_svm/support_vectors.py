@@ -16,7 +16,7 @@ exercise = Exercise(
 
 
 def with_margins(rng: Generator, margins: list[float]) -> dict[str, Any]:
-    """Examples of both labels at each of these margins. w[0] is a power of 2, so halves stay exact."""
+    """Examples of both labels at each of these margins. w[0] is ±2, so halves stay exact."""
     order = rng.permutation(2 * len(margins))
     m, y = np.tile(margins, 2)[order], np.repeat([-1, 1], len(margins))[order]
     w = np.append(rng.choice([-2, 2]), draws.whole_numbers(rng, 1))
@@ -37,7 +37,8 @@ def cases(rng: Generator) -> Iterator[Case]:
     yield Case("margins below 1", with_margins(rng, [-3, -0.5, 0, 0.5, 1, 2]), edge=True)
     yield Case("no margin is small enough", with_margins(rng, [2, 3]), edge=True)
     for kind, tol in [("a margin of exactly 1 + tol", 0.5), ("a tol of 0", 0.0)]:
-        yield Case(kind, with_margins(rng, [1, 1.5, 2]) | {"tol": tol}, edge=True, exact=True)
+        given = with_margins(rng, [1, 1 + 2**-18, 1.5, 2])
+        yield Case(kind, given | {"tol": tol}, edge=True, exact=True)
     even = with_margins(rng, [1, 2, 3])
     integers = even | {"w": even["w"].astype(int), "X": (2 * even["X"]).astype(int)}
     yield Case("integer arrays", integers, edge=True)
@@ -76,7 +77,7 @@ exercise.slip(
 exercise.slip(
     "distance_for_margin",
     {"+ b)": "+ b) / np.linalg.norm(w)"},
-    "You pick the examples within a distance of 1. Is it the distance that is 1 on the band's edge?",
+    "You pick the examples within a distance of 1. Is the band's edge at a distance of 1?",
 )
 exercise.slip(
     "only_on_the_edge",
