@@ -1,10 +1,79 @@
-import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
+import pytest
 from hypothesis import settings
 
-# The arrays are small, and the tests run side by side.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("OMP_NUM_THREADS", "1")
+from marginlab_grader.cells import read_source
+from marginlab_grader.course import Course
+from marginlab_grader.grading import batch, executors, worker
+from marginlab_grader.grading.limits import Limits
+from marginlab_grader.grading.mark import mark
+from marginlab_grader.grading.prepare import prepare_task
+from marginlab_grader.grading.sandbox.launch import Sandbox
+from marginlab_grader.lessons import shipped_files
+from marginlab_grader.publish.new_course import init_course
+from tests.support.notebooks import LESSON, as_bytes
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
+
+SHORT_LIMITS = Limits(exercise_seconds=1.5, cell_seconds=1.5, notebook_seconds=6, file_mb=2)
+
+
+@pytest.fixture(scope="session")
+def new_course(tmp_path_factory):
+    """As `init` leaves it, but with a known seed. Tests change only copies of it."""
+    course, _ = init_course(tmp_path_factory.mktemp("new") / "course")
+    course.seed_file.write_text("the-secret-seed-of-the-tests\n")
+    return course
+
+
+@pytest.fixture
+def course(new_course, tmp_path):
+    return Course.open(shutil.copytree(new_course.root, tmp_path / "cours d'été"))
+
+
+@pytest.fixture(scope="session")
+def task(new_course):
+    source = read_source(new_course.source(LESSON))
+    return prepare_task(LESSON, source, new_course.seed(), SHORT_LIMITS)
+
+
+@pytest.fixture(scope="session")
+def sandbox(new_course):
+    with closing(Sandbox(SHORT_LIMITS, [str(new_course.root), str(shipped_files())])) as box:
+        yield box
+
+
+@pytest.fixture(scope="session")
+def marked(task, sandbox):
+    """Marks one submission, with short time limits."""
+    return lambda work: mark(task, work if isinstance(work, bytes) else as_bytes(work), sandbox)
+
+
+@pytest.fixture(scope="session")
+def warm_sandbox():
+    with closing(Sandbox(Limits(), [str(shipped_files())])) as box:
+        yield box
+
+
+@pytest.fixture(scope="session")
+def grade(warm_sandbox):
+    """`marginlab grade` in one warm sandbox, since starting workers takes seconds."""
+
+    @contextmanager
+    def one_thread(course, jobs):
+        with ThreadPoolExecutor(1) as pool:
+            yield pool, 1
+
+    def run(course, lesson=LESSON, **options):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(executors, "local_pool", one_thread)
+            patch.setattr(worker, "own_sandbox", lambda limits, root: warm_sandbox)
+            (done,) = batch.grade(course, [lesson], **options)
+        assert done.failures == {}
+        return done
+
+    return run

@@ -83,6 +83,7 @@ def _take(rebuilt: Rebuilt, cell: Cell, part: Part | None, copies: list[Cell]) -
         live = [copy["source"] for copy in copies if copy["cell_type"] == "code"]
         if part.role == "answer" and any(map(names_answered, live)):
             rebuilt.pieces.append(own)  # an old attempt, switched off on purpose
+            rebuilt.repairs.append(f"did not run a copy of {label} that is no code cell")
             return
         rebuilt.repairs.append(f"changed {label} back to a {part.cell['cell_type']} cell")
         own.role = "own" if part.cell["cell_type"] == "code" else "note"
@@ -131,6 +132,7 @@ def _put_back_missing(rebuilt: Rebuilt, parts: list[Part]) -> None:
         if early and (setup.put_back or first_code in early):
             rebuilt.pieces.remove(setup)
             rebuilt.pieces.insert(rebuilt.pieces.index(early[0]), setup)
+            rebuilt.repairs += [] if setup.put_back else ["moved the set-up cell above the answers"]
 
 
 def _definitions(rebuilt: Rebuilt, name: str) -> list[Piece]:

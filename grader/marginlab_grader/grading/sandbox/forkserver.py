@@ -9,9 +9,9 @@ import os
 import pkgutil
 import resource
 import select
-import shutil
 import signal
 import socket
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,7 @@ def main(settings: dict[str, Any]) -> None:
     except ConnectionError:  # the grader was killed
         pass
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        subprocess.run(["rm", "-rf", scratch])  # shutil.rmtree recurses, and folders can be deep
     os._exit(0)  # IPython's exit handlers need the folder that has just gone
 
 

@@ -17,6 +17,7 @@ from marginlab_grader.grading.limits import MEGABYTE, Limits
 POLL_SECONDS = 0.1
 MOST_REPLY_BYTES = 16 * MEGABYTE
 SMALLEST_FILE_BYTES = 4096  # so that a million empty files count too
+PYTHONS_OWN_MB = 256
 OUT_OF_MEMORY = "used too much memory"
 OUT_OF_ROOM = "wrote too much to files"
 ENDED = "ended or broke the Python process"
@@ -27,6 +28,15 @@ NOT_IDLE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 class Stopped(Exception):
     """The run cannot go on. The text completes the sentence "It …"."""
+
+
+def _share_of_memory(process: psutil.Process) -> float:
+    with suppress(psutil.Error):
+        memory = process.memory_full_info()
+        return getattr(memory, "pss", memory.uss)
+    with suppress(psutil.Error):  # a process can hide its pages, but not their number
+        return process.memory_info().rss
+    return 0
 
 
 class Child:
@@ -101,7 +111,9 @@ class Child:
         self.seconds = max(self.seconds, cpu - self._cpu_at_start + self._idle)
         if self.seconds > self._allowed:
             raise Stopped(OUT_OF_TIME)
-        if memory > (self._limits.memory_mb + 256) * MEGABYTE:  # Python's own share is free
+        most = (self._limits.memory_mb + PYTHONS_OWN_MB) * MEGABYTE
+        # The quick sum counts a page once for each fork that shares it.
+        if memory > most and sum(map(_share_of_memory, family)) > most:
             raise Stopped(OUT_OF_MEMORY)
         self.enforce_file_limit()
 

@@ -1,0 +1,101 @@
+"""Doing in a course what an instructor does."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+import zipfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from marginlab_grader.cells import dump_notebook, read_source
+from marginlab_grader.files import write_atomically
+from marginlab_grader.gradebook import read
+from marginlab_grader.gradebook.connect import open_gradebook
+from marginlab_grader.intake.collect import collect
+from tests.support.notebooks import LESSON, as_bytes
+
+BIN = Path(sys.executable).parent
+ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+STOCK_CONFIG = """\
+c.CourseDirectory.source_directory = "solutions"
+c.CourseDirectory.release_directory = "notebooks"
+"""
+
+
+def run(*command, cwd, check=True, **how):
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, capture_output=True, text=True, timeout=1500, **how
+    )
+    assert not check or done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done
+
+
+def marginlab(*arguments, cwd, check=True):
+    """Without the venv on the PATH, as when the command is run by its full name."""
+    env = os.environ | {"PATH": os.defpath}
+    return run(BIN / "marginlab", *arguments, cwd=cwd, env=env, check=check)
+
+
+def nbgrader(*arguments, cwd):
+    return run(BIN / "nbgrader", *arguments, cwd=cwd, env=ACTIVATED)
+
+
+def submit(course, student, notebook, lesson=LESSON, time=None):
+    path = course.submitted(student, lesson)
+    write_atomically(path, notebook if isinstance(notebook, bytes) else as_bytes(notebook))
+    if time:
+        write_atomically(path.with_name("timestamp.txt"), time)
+
+
+@contextmanager
+def editing(course, lesson=LESSON):
+    source = read_source(course.source(lesson))
+    yield source
+    write_atomically(course.source(lesson), dump_notebook(source))
+
+
+def auto_scores(course, lesson=LESSON):
+    return {
+        student: {cell: grade.auto for cell, grade in grades.items()}
+        for student, grades in read.grades(course, lesson).items()
+    }
+
+
+def totals(course, lesson=LESSON):
+    scores = auto_scores(course, lesson)
+    return {student: sum(filter(None, each.values())) for student, each in scores.items()}
+
+
+def mark_by_hand(course, student, cell, score, comment=None):
+    with open_gradebook(course) as book:
+        grade = book.find_grade(cell, LESSON, LESSON, student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        if comment:
+            book.find_comment(cell, LESSON, LESSON, student).manual_comment = comment
+        book.db.commit()
+
+
+def zip_bytes(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, as_bytes(content) if isinstance(content, dict) else content)
+    return buffer.getvalue()
+
+
+def read_csv(path, delimiter=","):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+def files_in(folder):
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def collect_zip(course, files, lesson=LESSON, sheet=None):
+    path = course.root.parent / "download.zip"
+    path.write_bytes(zip_bytes(files))
+    return collect(course, lesson, path, sheet)
