@@ -16,13 +16,13 @@ from marginlab_grader.lessons import notebook_in
 from marginlab_grader.publish.stamp import stamp
 
 
-class _LastError(logging.Handler):
+class _FirstError(logging.Handler):
     """nbgrader logs the cause of a failure, and raises an exception that does not hold it."""
 
     cause = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.getMessage().startswith("Traceback"):
+        if record.getMessage().startswith("Traceback") and not self.cause:
             lines = record.getMessage().splitlines()
             self.cause = [line for line in lines if "Error: " in line][-1].partition(": ")[2]
 
@@ -30,7 +30,7 @@ class _LastError(logging.Handler):
 def student_notebook(lesson: str, source: Notebook, release: str | None = None) -> str:
     """The text of the released notebook. It is made aside, so that a failure deletes nothing."""
     source = copy.deepcopy(source)
-    log, errors = logging.Logger("generate_assignment"), _LastError()
+    log, errors = logging.Logger("generate_assignment"), _FirstError()
     log.addHandler(errors)
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()

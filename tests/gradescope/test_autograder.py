@@ -1,0 +1,63 @@
+"""The Gradescope zip, run in Gradescope's folder layout."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from marginlab_grader.gradescope.package import write_autograder
+from tests.support.courses import BIN, run, submit, zip_bytes
+from tests.support.notebooks import LESSON, RIGHT, as_bytes, mistake, solved
+
+WORK = solved(
+    predict=RIGHT["predict"].replace(">= 0, 1", "> 0, 1"),
+    perceptron_update=mistake("perceptron_update", "label_left_out"),
+    count_mistakes="from marginlab_reference.perceptron import count_mistakes",
+)
+
+
+@pytest.fixture
+def root(course, tmp_path):
+    write_autograder(course, LESSON, tmp_path / "autograder.zip")
+    for folder in ("source", "submission"):
+        (tmp_path / "autograder" / folder).mkdir(parents=True)
+    run(sys.executable, "-m", "zipfile", "-e", "autograder.zip", "autograder/source", cwd=tmp_path)
+    return tmp_path / "autograder"
+
+
+def script(root, name, **env):
+    env = os.environ | {"AUTOGRADER_ROOT": str(root)} | env
+    run("bash", root / "source" / name, cwd=root, env=env, check=name == "setup.sh")
+
+
+def results_of(root, name, content):
+    (root / "submission" / name).write_bytes(content)
+    script(root, "run_autograder")
+    return json.loads((root / "results" / "results.json").read_bytes())
+
+
+def assert_same_marks(root, course, grade):
+    results = results_of(root, "mine.zip", zip_bytes({"x (1).ipynb": WORK}))
+    submit(course, "a", WORK)
+    scores = grade(course).results["a"].scores
+    ours = {name.removeprefix("test_"): s for name, s in scores.items() if s is not None}
+    assert {test["name"]: test["score"] for test in results["tests"]} == ours
+    assert results["score"] == 7.5
+
+
+def test_it_gives_the_same_marks(root, course, grade):
+    (root / "venv").symlink_to(BIN.parent)
+    assert_same_marks(root, course, grade)
+
+
+def test_an_unreadable_file_and_a_broken_grader_both_leave_a_result(root):
+    assert "did not finish" in results_of(root, "x.ipynb", as_bytes(WORK))["output"]
+    (root / "venv").symlink_to(BIN.parent)
+    assert "NOT GRADED: the file is a PDF" in results_of(root, "x.ipynb", b"%PDF")["output"]
+
+
+@pytest.mark.install
+def test_setup_installs_all_that_it_needs(root, course, grade):
+    script(root, "setup.sh", PATH=f"{BIN}{os.pathsep}{os.environ['PATH']}")
+    assert_same_marks(root, course, grade)

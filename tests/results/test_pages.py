@@ -1,0 +1,153 @@
+"""Feedback and the report: what they say, and what they must not."""
+
+import html
+import re
+import shutil
+import zipfile
+from html.parser import HTMLParser
+
+import pytest
+from nbconvert.filters import markdown2html
+
+from marginlab_grader.cells import read_source
+from marginlab_grader.course import Course
+from marginlab_grader.exercises import exercises_of
+from marginlab_grader.exercises.keys import exercise_key
+from marginlab_grader.grading.sanitise import inert_markdown
+from marginlab_grader.lessons import LESSONS
+from marginlab_grader.results.feedback import write_feedback
+from marginlab_grader.results.markup import render_markdown
+from marginlab_grader.results.report import write_report
+from tests.support.courses import collect_zip, editing, mark_by_hand, submit
+from tests.support.notebooks import (
+    ACTIVE_TEXTS,
+    LESSON,
+    add,
+    answering,
+    instructors_test,
+    mistake,
+    predict,
+    solved,
+)
+
+NO_BIAS = mistake("predict", "bias_forgotten")
+SPY = predict("print(X)", "raise ValueError(X.tolist())")
+ACTIVE = "\n\n".join(ACTIVE_TEXTS)
+
+
+class Markup(HTMLParser):
+    """What in a page could run a script or reach the network."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.active = []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.active += [tag] * (tag in ("script", "iframe", "svg", "link", "object", "form"))
+        for name, value in attributes:
+            points_out = name in ("src", "href") and not value.startswith(("#", "data:image/png"))
+            self.active += [f"{tag} {name}"] * (name.startswith("on") or points_out)
+
+
+@pytest.fixture(scope="module")
+def graded(new_course, tmp_path_factory, grade):
+    course = Course.open(shutil.copytree(new_course.root, tmp_path_factory.mktemp("p") / "course"))
+    with editing(course) as source:
+        add(source, "test_predict", instructors_test("extra", "assert False, 'secret words'", 1))
+    work = {
+        "A": solved(predict=NO_BIAS, written_averaging="So $m \\le 0$ and $a<b$."),
+        "B": answering("count_mistakes") | {"metadata": {}},
+        "Cut": b"{",
+        "Spy": answering("predict"),
+        "Twin": solved(predict=NO_BIAS),
+        "<img src=x onerror=ran()>": solved(written_averaging=ACTIVE, predict=f"'''{ACTIVE}'''"),
+    }
+    names = (f"{name}_{n}_assignsubmission_file_/x.ipynb" for n, name in enumerate(work))
+    collect_zip(course, dict(zip(names, work.values(), strict=True)))
+    submit(course, "spy", answering(predict=SPY))
+    grade(course)
+    mark_by_hand(course, "a", "written_averaging", 1.5, "Why is $x^2$ *so*?")
+    write_feedback(course, [LESSON], course.root / "moodle.zip")
+    return course
+
+
+def page_of(course, student):
+    return (course.root / "feedback" / student / LESSON / f"{LESSON}.html").read_text("utf-8")
+
+
+def test_feedback_has_the_marks_the_code_the_diagnosis_and_the_comment(graded):
+    page = html.unescape(page_of(graded, "a"))
+    known = exercises_of(LESSON)["predict"].mistakes
+    assert next(each.question for each in known if each.name == "bias_forgotten") in page
+    for expected in (NO_BIAS, "1.5 of 2", "11.5 of 16", "not yet marked", "<em>so</em>", "≤</mo>"):
+        assert expected in page
+    assert "This is not a mark of 0" in page_of(graded, "cut")
+
+
+def test_feedback_shows_no_hidden_input_test_reference_or_model_answer(graded):
+    page = html.unescape(page_of(graded, "spy"))
+    assert "ValueError: [[" in page
+    exercises = exercises_of(LESSON)
+    largest = max(
+        (case.arguments["X"] for case in exercise_key(exercises["predict"], graded.seed()).cases),
+        key=lambda X: (X.dtype.kind == "f", X.size),
+    )
+    hidden = str(largest[0].tolist())
+    secrets = [hidden, "secret words", "hidden_points", "Model answer", graded.seed()]
+    secrets += [exercise.parts()[1].strip() for exercise in exercises.values()]
+    assert [secret for secret in secrets if secret in page] == []
+
+
+def test_the_report_says_what_to_reteach_and_who_needs_a_person(graded):
+    page = html.unescape(write_report(graded, LESSON).read_text("utf-8"))
+    text = " ".join(re.sub(r"<[^<>]+>", " ", page).split())
+    assert "2 predict : bias forgotten" in text
+    assert exercises_of(LESSON)["predict"].section in text
+    assert "Cut (cut) unreadable the notebook is cut short" in text
+    assert "B (b) ignored the kernel's name" in text
+    assert "Written: averaging: 2 to mark" in text
+    assert "count_mistakes 80%" in text
+    assert text.count("Rubric.") == 2
+
+
+def test_no_page_runs_a_script_or_needs_the_network(graded):
+    assert len(Markup(markdown2html(ACTIVE)).active) > 5
+    pages = [*graded.root.glob("feedback/*/*/*.html"), write_report(graded, LESSON)]
+    assert len(pages) == 7
+    assert [found for page in pages for found in Markup(page.read_text("utf-8")).active] == []
+
+
+@pytest.mark.parametrize("text", ACTIVE_TEXTS)
+def test_markdown_for_formgrader_is_inert(text):
+    assert Markup(markdown2html(inert_markdown(text, {})[0])).active == []
+
+
+def test_a_pasted_picture_is_kept_unless_it_can_hold_a_script():
+    pasted = {"a.png": {"image/png": "AAAA"}, "b.svg": {"image/svg+xml": "AAAA"}}
+    text, kept = inert_markdown("![a](attachment:a.png) ![b](attachment:b.svg)", pasted)
+    assert (text, list(kept)) == ("![a](attachment:a.png) ![b] (attachment:b.svg)", ["a.png"])
+
+
+def test_moodles_zip_is_laid_out_like_its_download(graded):
+    with zipfile.ZipFile(graded.root / "moodle.zip") as pages:
+        page = pages.read(f"A_0_assignsubmission_file_/feedback-{LESSON}.html")
+    assert page.decode() == page_of(graded, "a")
+
+
+def test_a_page_is_withdrawn_when_its_marks_go_stale(course, grade):
+    submit(course, "a", solved())
+    grade(course)
+    write_feedback(course, [LESSON])
+    submit(course, "a", answering())
+    assert "No page for a: stale" in write_feedback(course, [LESSON])[0]
+    assert list(course.root.glob("feedback/*/*/*")) == []
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_formula_of_a_lesson_converts(new_course, lesson):
+    cells = read_source(new_course.source(lesson))["cells"]
+    text = "\n\n".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")
+    page = re.sub(r"(?s)<pre>.*?</pre>", "", render_markdown(text))
+    assert "<math" in page
+    assert re.findall(r"\\[a-zA-Z]+|\$", page) == []
