@@ -1,0 +1,67 @@
+"""An instructor in Formgrader, and our own pages with no network."""
+
+from playwright.sync_api import expect
+
+from marginlab_grader.gradebook.connect import open_gradebook
+from marginlab_grader.results.feedback import write_feedback
+from marginlab_grader.results.report import write_report
+from tests.support.courses import ACTIVATED, BIN, collect_zip, marginlab, read_csv
+from tests.support.jupyter import serving
+from tests.support.notebooks import ACTIVE_TEXTS, AUTOMATIC, LESSON, add, code, solved, text
+
+
+def hand_in_scripts(course):
+    """In a name, an answer, notes, code, output and an error."""
+    active = "\n\n".join(ACTIVE_TEXTS)
+    shown = f"from IPython.display import HTML\nprint({active!r})\nHTML({active!r})"
+    notebook = solved(written_first_step="YOUR ANSWER HERE", written_averaging=active + " $x^2$")
+    own = [code(shown), code(f"raise ValueError({active!r})"), code(active)]
+    notebook = add(notebook, "setup", *own)
+    add(notebook, "written_averaging", *map(text, ACTIVE_TEXTS))
+    collect_zip(course, {"Sim <img src=x onerror=ran()>_1_assignsubmission_file_x.ipynb": notebook})
+    return course.students(LESSON)[0]
+
+
+def scripts_run(page):
+    calls = []
+    page.context.expose_function("ran", lambda: calls.append(page.url))
+    return calls
+
+
+def test_a_mark_given_in_formgrader_is_exported_and_no_students_script_runs(
+    page, course, grade, tmp_path
+):
+    student, calls = hand_in_scripts(course), scripts_run(page)
+    grade(course)
+    with open_gradebook(course) as book:
+        submission = book.find_submission_notebook(LESSON, LESSON, student).id
+    command = [BIN / "jupyter", "lab", "--allow-root"]
+    with serving(command, course.root, tmp_path / "home", ACTIVATED) as (url, token):
+        for listing in ("manage_students", f"manage_submissions/{LESSON}"):
+            page.goto(f"{url}formgrader/{listing}?token={token}")
+            expect(page.locator("#main-table")).to_contain_text(student)
+        page.goto(f"{url}formgrader/submissions/{submission}/")
+        expect(page.locator("body")).to_contain_text("onerror=ran()")
+        expect(page.locator("a[href^=javascript]:has-text('a'):not([class])")).to_have_count(0)
+        expect(page.locator("#test_predict")).to_have_attribute("placeholder", "1")
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.locator("#written_averaging").fill("1.5")
+            page.keyboard.press("Tab")
+    assert calls == []
+    marginlab("export", "--out", "marks.csv", cwd=course.root)
+    (row,) = read_csv(course.root / "marks.csv")
+    assert (row["written_averaging"], float(row["total"])) == ("1.5", AUTOMATIC + 1.5)
+
+
+def test_our_pages_show_formulas_and_ask_for_nothing(page, course, grade):
+    hand_in_scripts(course)
+    grade(course)
+    write_feedback(course, [LESSON])
+    calls, asked = scripts_run(page), []
+    page.on("request", lambda request: asked.append(request.url))
+    pages = [*course.root.glob("feedback/*/*/*.html"), write_report(course, LESSON)]
+    for path in pages:
+        page.goto(path.as_uri())
+        expect(page.locator("math").first).to_be_visible()
+        expect(page.locator("body")).to_contain_text("Sim <img src=x onerror=ran()>")
+    assert (calls, len(asked)) == ([], 2)
