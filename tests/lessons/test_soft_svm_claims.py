@@ -6,7 +6,14 @@ import pytest
 from marginlab import Infeasible, data
 from marginlab_grader.exercises.soft_svm.shared import optimal_biases
 from marginlab_reference.hard_svm import train_hard_svm
-from marginlab_reference.soft_svm import hinge_loss, select_C, slacks, train_soft_svm, zero_one_loss
+from marginlab_reference.soft_svm import (
+    hinge_loss,
+    select_C,
+    slacks,
+    svm_objective,
+    train_soft_svm,
+    zero_one_loss,
+)
 
 
 def mistakes(w, examples, training):
@@ -64,6 +71,26 @@ def test_the_model_answer_has_less_slack_and_more_mistakes():
     assert list(zero_one_loss(margins).sum(axis=1)) == [1, 2]
 
 
+@pytest.mark.parametrize(("short", "n_wrong"), [([0] * 5, 5), ([0.5] * 10, 0)])
+def test_the_model_answer_reaches_the_most_and_the_fewest_mistakes(short, n_wrong):
+    w, y = np.array([1, 2, 1]), np.resize([1, -1], 100)
+    margins = np.append(short, np.ones(100 - len(short)))
+    assert svm_objective(w, 0, np.outer(y * margins, [1, 0, 0]), y, 4) == 23
+    assert zero_one_loss(margins).sum() == n_wrong
+
+
+def test_the_soft_svm_gives_up_on_the_outlier():
+    birds = data.penguins()
+    more = data.Dataset(np.vstack([birds.X, [42, 15.5]]), np.append(birds.y, -1))
+    (before, _), (w, b) = (train_soft_svm(each.X, each.y, 1.0) for each in (birds, more))
+    assert abs(np.degrees(np.arctan2(*w) - np.arctan2(*before))) < 2
+    assert slacks(w, b, more.X, more.y)[-1] > 1
+    assert mistakes(w, birds, more) == 1
+    assert 2 / np.linalg.norm(w) > 2 * 0.76
+    for each, weights in [(birds, before), (more, w)]:
+        assert np.ptp(optimal_biases(weights, each.X, each.y)) < 1e-6
+
+
 def test_choosing_C_on_breast_cancer():
     assert data.breast_cancer().X.shape == (569, 30)
     raw_train, rest = data.breast_cancer().split(100)
@@ -74,6 +101,8 @@ def test_choosing_C_on_breast_cancer():
     on_val = {C: mistakes(w, val, train) for C, w in weights.items()}
     assert [C for C, w in weights.items() if mistakes(w, train, train) == 0] == Cs[4:]
     assert [C for C in Cs if on_val[C] == min(on_val.values())] == [0.03, 0.3]
+    hard = train_hard_svm(train.X, train.y)[0]
+    assert [C for C, w in weights.items() if np.allclose(w, hard, atol=1e-6)] == Cs[6:]
     assert select_C(Cs, train.X, train.y, val.X, val.y) == 0.03
     smallest, chosen, largest = (mistakes(weights[C], test, train) for C in (0.001, 0.03, 100.0))
     assert (len(test.y), largest - chosen) == (269, 3)

@@ -38,7 +38,7 @@ def outlier(
     data: Dataset, point: Sequence[float], before: Classifier, after: Classifier
 ) -> Picture:
     """A close view of the band without and with one more negative example."""
-    picture = Picture("the widest band without and with an outlier", 2, size=(7.6, 3.7))
+    picture = Picture("the band without and with an outlier", 2, size=(7.6, 3.7))
     more = Dataset(np.vstack([data.X, point]), np.append(data.y, -1), data.features, data.classes)
     panels = [(data, before, "As measured"), (more, after, "With one more bird")]
     for axes, (examples, (w, b), title) in zip(picture.axes, panels, strict=True):
@@ -70,16 +70,18 @@ def slack_by_hand(data: Dataset, w: Vector, b: float, slacks: Sequence[float]) -
 
 
 def band(data: Dataset, w: ArrayLike, b: float, slacks: ArrayLike, title: str = "") -> Picture:
-    picture = Picture("the band of a soft SVM, and its slacks", size=(6.8, 3.4))
+    picture = Picture("the band of a soft SVM, and its slacks", size=(6.8, 3.2))
     axes = picture.axes[0]
-    # A fixed layout halves the time that a slider takes to redraw.
+    # Fixed places for the axes and their labels halve the time that a slider takes to redraw.
     picture.set_layout_engine(None)
-    axes.set_position((0.09, 0.31, 0.89, 0.6))
+    axes.set_position((0.09, 0.3, 0.89, 0.6))
     canvas.draw_examples(axes, data, legend=False)
     _draw_band(axes, w, b)
     _draw_slacks(axes, data, w, slacks)
     canvas.draw_legend(axes, columns=3)
-    axes.set_title(title, fontsize=11)
+    axes.set_title(title, fontsize=11, y=1)
+    axes.xaxis.set_label_coords(0.5, -0.14)
+    axes.yaxis.set_label_coords(-0.055, 0.5)
     return picture
 
 
@@ -97,7 +99,7 @@ def losses(m: Vector, zero_one: ArrayLike, hinge: ArrayLike) -> Picture:
 def objective(biases: Vector, values: Sequence[float]) -> Picture:
     picture = Picture("the objective against the bias", size=(5.4, 2.8))
     picture.axes[0].plot(biases, values, color=canvas.GREEN, lw=2)
-    picture.axes[0].set(xlabel="bias b", ylabel="J at the best w", ylim=(0, None))
+    picture.axes[0].set(xlabel="bias b", ylabel="J, with w held still", ylim=(0, None))
     return picture
 
 

@@ -59,6 +59,11 @@ def _won_by(*places: int) -> Wish:
     return lambda right, _: _winners(right.sum(axis=1)) == places
 
 
+def _ranked(*places: int) -> Wish:
+    """These places in Cs come first, second and so on, with no tie."""
+    return lambda right, _: bool(np.all(np.diff(right.sum(axis=1)[list(places)]) < 0))
+
+
 def _won_on_the_larger_class(right: Array, y_val: Labels) -> bool:
     """One value wins, and would not if the two classes counted equally."""
     winners = _winners(right.sum(axis=1))
@@ -66,21 +71,31 @@ def _won_on_the_larger_class(right: Array, y_val: Labels) -> bool:
     return len(winners) == 1 and balanced[winners[0]] < balanced.max() - 0.01
 
 
+def _repeated(arguments: dict[str, Any], times: int | list[int]) -> dict[str, Any]:
+    """The same problem with copies of each validation example."""
+    return arguments | {key: np.repeat(arguments[key], times, axis=0) for key in ("X_val", "y_val")}
+
+
 @exercise.cases
 def cases(rng: Generator) -> Iterator[Case]:
-    for kind, ranks, shape, winner in [
-        ("two values, and a few points on a line", [0, 3], (5, 3, 1), 1),
-        ("a value in the middle wins", [0, 1, 2, 3], (10, 13, 2), int(rng.integers(1, 3))),
-        ("unsorted values, of which the smallest wins", [3, 1, 0], (9, 12, 3), 2),
-        ("unsorted values, of which the largest wins", [3, 0, 1], (11, 8, 2), 0),
+    for kind, ranks, shape, wish in [
+        ("two values, and a few points on a line", [0, 3], (5, 3, 1), _won_by(1)),
+        ("a value in the middle wins", [0, 1, 2, 3], (10, 13, 2), _won_by(rng.choice([1, 2]))),
+        # The middle value comes last, so accuracy does not simply rise and then fall with C.
+        ("unsorted values, of which the smallest wins", [3, 1, 0], (9, 12, 3), _ranked(2, 0, 1)),
+        ("unsorted values, of which the largest wins", [3, 0, 1], (11, 8, 2), _ranked(0, 1, 2)),
     ]:
-        yield Case(kind, _arguments(rng, ranks, shape, _won_by(winner)))
+        yield Case(kind, _arguments(rng, ranks, shape, wish))
+    outweighed = _repeated(_arguments(rng, [0, 3], (9, 2, 2), _won_by(0)), 10)
+    yield Case("more validation examples than training examples", outweighed)
     lopsided = _arguments(rng, [1, 3, 0], (9, 11, 2), _won_on_the_larger_class)
     yield Case("validation classes of different sizes", lopsided)
     tie = _arguments(rng, [2, 0, 1, 3], (9, 6, 2), _won_by(0, 2, 3))
     yield Case("several values tie for the best", tie, edge=True)
     hopeless = _arguments(rng, [3, 1, 2], (7, 2, 2), lambda right, _: not right.any())
     yield Case("no value gets any label right", hopeless, edge=True)
+    narrow = _arguments(rng, [0, 3], (5, 2, 1), lambda right, _: right.tolist() == [[1, 0], [1, 1]])
+    yield Case("a win by one label in hundreds", _repeated(narrow, [249, 1]), edge=True)
     yield Case("a single value", tie | {"Cs": tie["Cs"][:1]}, edge=True)
 
 
@@ -129,6 +144,24 @@ exercise.slip(
     "equal a label of -1?",
 )
 exercise.slip(
+    "judged_on_both_sets",
+    {"X_val @": "np.vstack([X_train, X_val]) @", "== y_val": "== np.append(y_train, y_val)"},
+    "This value wins when the training examples are counted too. Can they show how an SVM does on "
+    "new ones?",
+)
+exercise.slip(
+    "stops_at_the_first_fall",
+    {CHOICE: "candidates[np.argmax(np.diff(n_right + [-1]) < 0)]"},
+    "You stop at the first value that the next one does worse than. Once the accuracy has fallen, "
+    "can it rise again?",
+)
+exercise.slip(
+    "compared_with_the_one_before",
+    {CHOICE: "candidates[np.flatnonzero(np.diff([-1] + n_right) > 0)[-1]]"},
+    "This value beats the one just before it, but not all the others. Which count should a new one "
+    "be compared with?",
+)
+exercise.slip(
     "first_on_a_tie",
     {"sorted(Cs)": "list(Cs)"},
     "On a tie you return whichever value comes first in `Cs`. Is that always the smallest?",
@@ -139,6 +172,12 @@ exercise.slip(
     {"sorted(Cs)": "sorted(Cs, reverse=True)"},
     "On a tie you return the largest value. Should a later one that only equals the best replace "
     "it?",
+    edge=True,
+)
+exercise.slip(
+    "accuracy_rounded",
+    {COUNT: "round(np.mean(predictions == y_val), 2)"},
+    "You see a tie where one value gets one more label right. Do you round before you compare?",
     edge=True,
 )
 
