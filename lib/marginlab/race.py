@@ -79,7 +79,7 @@ def run(
         for n, C in sorted(C_by_n.items()):
             examples = clouds(n)
             X, y, r0 = examples.X, examples.y, first_step(examples, C)
-            optimum, seconds = _timed(partial(Optimum, examples, C), SHORTEST_TIMING)
+            optimum, seconds = timed(partial(Optimum, examples, C), SHORTEST_TIMING)
             results[QP][n] = Cost(seconds)
             searches: dict[str, list[Iterable[Attempt]]] = {
                 BATCH: [[(e * n, partial(batch, X, y, C, e, r0)) for e in EPOCHS]],
@@ -110,6 +110,15 @@ def table(results: Results) -> str:
     rows = {"milliseconds (epochs)": [f"n = {n:,}" for n in results[QP]]}
     rows |= {name: [entry(row.get(n), n) for n in results[QP]] for name, row in results.items()}
     return "\n".join(f"{name:23}" + "".join(f"{e:>15}" for e in row) for name, row in rows.items())
+
+
+def timed(work: Callable[[], T], shortest: float = 0.0) -> tuple[T, float]:
+    """The result of `work` and its mean processor time, repeating it for `shortest` seconds."""
+    start, repeats = time.process_time(), 0
+    while True:
+        result, repeats = work(), repeats + 1
+        if (spent := time.process_time() - start) >= shortest:
+            return result, spent / repeats
 
 
 def _greedy(
@@ -158,12 +167,14 @@ def _sgd_attempts(
 
 
 def _median_cost(searches: list[Iterable[Attempt]], goal: Optimum, deadline: float) -> Cost | None:
-    successes = []
+    successes: list[tuple[int, Callable[[], Weights], float]] = []
     for attempts in searches:
+        if len(successes) == 2 and successes[0][0] == successes[1][0]:
+            break  # the third of three cannot move the median
         for visits, train in attempts:
             if time.process_time() > deadline:
                 return None
-            weights, seconds = _timed(train)
+            weights, seconds = timed(train)
             if goal.gap(*weights) <= TARGET:
                 successes.append((visits, train, seconds))
                 break
@@ -171,14 +182,5 @@ def _median_cost(searches: list[Iterable[Attempt]], goal: Optimum, deadline: flo
             return None
     visits, train, seconds = sorted(successes, key=lambda found: found[0])[len(successes) // 2]
     if seconds < SHORTEST_TIMING:
-        seconds = _timed(train, SHORTEST_TIMING)[1]
+        seconds = timed(train, SHORTEST_TIMING)[1]
     return Cost(seconds, visits)
-
-
-def _timed(work: Callable[[], T], shortest: float = 0.0) -> tuple[T, float]:
-    """The result of `work` and its mean processor time, repeating it for `shortest` seconds."""
-    start, repeats = time.process_time(), 0
-    while True:
-        result, repeats = work(), repeats + 1
-        if (spent := time.process_time() - start) >= shortest:
-            return result, spent / repeats

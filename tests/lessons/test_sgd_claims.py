@@ -7,6 +7,7 @@ import pytest
 
 from marginlab import data, race
 from marginlab.optimum import Optimum
+from marginlab.plots.sgd import Runs
 from marginlab.race import first_step, shuffles
 from marginlab_reference.sgd import learning_rate, train_svm_dcd, train_svm_gd, train_svm_sgd
 from marginlab_reference.soft_svm import slacks, svm_objective, train_soft_svm
@@ -83,6 +84,10 @@ def test_the_first_steps_on_the_slider(birds):
     assert round(first_step(birds, 0.1), 3) == 0.015
     assert gap(*sgd(birds, 1, 0.01)) < 0.01
     assert min(gap(*sgd(birds, 32, r0)) for r0 in (1e-5, 1e-4)) > 0.01
+    for r0 in (1e-5, 1e-4):
+        shortfalls = slacks(*sgd(birds, 1, r0), birds.X, birds.y)
+        assert np.mean(shortfalls < 1) > 0.9
+        assert np.mean(shortfalls > 0) > 0.5
     assert gap(*sgd(birds, 8, 1)) < 0.01 < gap(*sgd(birds, 4, 1))
     for epochs in (1, 64):
         w, b = sgd(birds, epochs, 10)
@@ -111,6 +116,19 @@ def test_penalising_b_leaves_a_gap_on_J(birds):
         found = train_svm_dcd(birds.X, birds.y, 0.1, shuffles(epochs, len(birds.y)))
         assert Optimum(birds, 0.1, penalise_b=True).gap(*found) < 1e-4
         assert Optimum(birds, 0.1).gap(*found) == pytest.approx(0.015, abs=0.001)
+
+
+def test_sgd_is_not_within_one_per_cent_after_128_epochs_when_C_is_one(cancer):
+    found = train_svm_sgd(cancer.X, cancer.y, 1.0, shuffles(128, 569), first_step(cancer, 1.0))
+    assert Optimum(cancer, 1.0).gap(*found) > 0.02
+
+
+def test_the_slider_leaves_no_trace_of_the_run_before(birds):
+    gaps = {0.1: {1: 0.5, 2: 0.1}, 1.0: {1: 30.0, 2: 0.0}}
+    first, second = ((np.zeros(2), 1.0), 1.0, 2), ((np.array([2, -1]), -1.0), 0.1, 1)
+    used = Runs(birds, gaps)
+    assert used.showing(*first).png() != used.showing(*second).png()
+    assert used.png() == Runs(birds, gaps).showing(*second).png()
 
 
 def test_sgd_levels_off_while_nC_is_fixed(monkeypatch):

@@ -1,6 +1,9 @@
 """The yardstick and the race that lesson 5 is given."""
 
+import itertools
 import math
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -65,6 +68,14 @@ def test_part_of_an_epoch_is_the_start_of_the_whole_run():
     (part, part_nC), (whole, whole_nC) = visited
     assert np.array_equal(part, whole[:500])
     assert part_nC == pytest.approx(whole_nC)
+
+
+@pytest.mark.parametrize("needs", list(itertools.product([1, 2, 3], repeat=3)))
+def test_the_cost_is_the_median_of_three_orders(monkeypatch, needs):
+    monkeypatch.setattr(race, "SHORTEST_TIMING", 0)
+    goal = SimpleNamespace(gap=lambda visits, needed: float(visits < needed))
+    searches = [[(v, partial(tuple, (v, needed))) for v in (1, 2, 3)] for needed in needs]
+    assert race._median_cost(searches, goal, math.inf).visits == np.median(needs)
 
 
 def test_answers_that_return_lists_make_the_same_visits(monkeypatch):

@@ -1,11 +1,16 @@
 """The figures of lesson 5."""
 
+import io
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.image import imsave
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
 
 from marginlab import race
@@ -15,7 +20,7 @@ from marginlab.plots import canvas
 from marginlab.plots.canvas import Picture
 from marginlab.plots.slider import slider
 
-__all__ = ["corners", "costs", "gaps", "paths", "slider", "snapshot"]
+__all__ = ["Runs", "corners", "costs", "gaps", "paths", "slider"]
 
 LOOKS = [
     (canvas.RED, "o--"),
@@ -70,30 +75,50 @@ def gaps(epochs: Sequence[int], lines: Mapping[str, Sequence[float]]) -> Picture
     return picture
 
 
-def snapshot(
-    data: Dataset,
-    weights: tuple[Vector, float],
-    gaps_by_r0: Mapping[float, Mapping[int, float]],
-    r0: float,
-    epochs: int,
-) -> Picture:
-    """One run's boundary, beside the gaps of all the runs with that one ringed."""
-    picture = Picture("a boundary, and the gap for each first step", 2, size=(7.6, 3.9))
-    picture.set_layout_engine(None)  # working out the layout would take half of a redraw
-    picture.subplots_adjust(left=0.07, right=0.97, bottom=0.22, top=0.9, wspace=0.38)
-    plane, curves = picture.axes
-    canvas.draw_examples(plane, data, legend=False, room=0.4)
-    canvas.draw_boundary(plane, *weights)
-    plane.locator_params(nbins=3)
-    # A title with a given height is not fitted round the tick labels, which is slow too.
-    plane.set_title(f"b = {weights[1]:.2f}".replace("-", "−"), y=1)
-    lines = {f"r0 = {each:g}": list(run.values()) for each, run in gaps_by_r0.items()}
-    _draw_gaps(curves, list(gaps_by_r0[r0]), lines)
-    gap = max(gaps_by_r0[r0][epochs], SMALLEST_GAP)
-    canvas.draw_rings(curves, [epochs, gap])
-    curves.set_title(f"r0 = {r0:g}, epoch {epochs}: gap {_percent(float(f'{gap:.2g}'))}", y=1)
-    picture.legend(*curves.get_legend_handles_labels(), loc="lower center", ncols=5, frameon=False)
-    return picture
+class Runs(Picture):
+    """The examples, beside the gaps of every run. `showing` picks out one run.
+
+    Text takes most of the time of a redraw, so what never moves is painted once and kept.
+    """
+
+    def __init__(self, data: Dataset, gaps_by_r0: Mapping[float, Mapping[int, float]]) -> None:
+        super().__init__("a boundary, and the gap for each first step", 2, size=(7.6, 4.2))
+        self.set_layout_engine(None)
+        self.subplots_adjust(left=0.07, right=0.97, bottom=0.28, top=0.91, wspace=0.38)
+        plane, curves = self.axes
+        canvas.draw_examples(plane, data, legend=False, room=0.4)
+        lines = {f"r0 = {r0:g}": list(run.values()) for r0, run in gaps_by_r0.items()}
+        _draw_gaps(curves, list(next(iter(gaps_by_r0.values()))), lines)
+        self.legend(*plane.get_legend_handles_labels(), loc="lower left", frameon=False)
+        self.legend(*curves.get_legend_handles_labels(), loc="lower right", ncols=3, frameon=False)
+        self._gaps, self._painter = gaps_by_r0, FigureCanvasAgg(self)
+        self._painter.draw()
+        self._backdrop = self._painter.copy_from_bbox(self.bbox)
+        self._moving: list[Artist] = []
+        curves.autoscale(False)  # the ring must not move the axes under the kept backdrop
+
+    def showing(self, weights: tuple[Vector, float], r0: float, epochs: int) -> "Runs":
+        """This picture, now with that run's boundary drawn and its gap ringed."""
+        while self._moving:
+            self._moving.pop().remove()
+        plane, curves = self.axes
+        still = {*plane.get_children(), *curves.get_children()}
+        gap = max(self._gaps[r0][epochs], SMALLEST_GAP)
+        canvas.draw_boundary(plane, *weights)
+        canvas.draw_rings(curves, [epochs, gap])
+        self._moving = [a for axes in self.axes for a in axes.get_children() if a not in still]
+        plane.set_title(f"b = {weights[1]:.2f}".replace("-", "−"))
+        curves.set_title(f"r0 = {r0:g}, epoch {epochs}: gap {_percent(float(f'{gap:.2g}'))}")
+        return self
+
+    def png(self) -> bytes:
+        self._painter.restore_region(self._backdrop)
+        for artist in [*self._moving, *(axes.title for axes in self.axes)]:
+            self.draw_artist(artist)
+        buffer = io.BytesIO()
+        unsigned: dict[str, Any] = {"Software": None}
+        imsave(buffer, np.asarray(self._painter.buffer_rgba()), format="png", metadata=unsigned)
+        return buffer.getvalue()
 
 
 def costs(results: race.Results) -> Picture:

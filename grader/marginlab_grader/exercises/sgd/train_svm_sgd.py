@@ -123,6 +123,21 @@ exercise.slip(
 )
 
 
+@exercise.mistake(
+    "You measure each margin after shrinking `w`. At which weights is the sub-gradient taken?"
+)
+def shrinks_before_the_test(
+    X: Matrix, y: Labels, C: float, orders: Orders, r0: float
+) -> tuple[Vector, float]:
+    w, b = np.zeros(X.shape[1]), 0.0
+    for t, i in enumerate(orders.ravel()):
+        r = learning_rate(r0, t)
+        w = (1 - r) * w
+        if y[i] * (w @ X[i] + b) < 1:
+            w, b = w + r * len(X) * C * y[i] * X[i], b + r * len(X) * C * y[i]
+    return w, b
+
+
 @exercise.right_answer
 def with_lists_and_the_steep_side(
     X: Matrix, y: Labels, C: float, orders: Orders, r0: float
