@@ -13,7 +13,7 @@ from marginlab.plots import canvas
 from marginlab.plots.canvas import Picture
 from marginlab.plots.slider import slider
 
-__all__ = ["band", "errors", "losses", "objective", "outlier", "slack_by_hand", "slider"]
+__all__ = ["Band", "errors", "losses", "objective", "outlier", "slack_by_hand", "slider"]
 
 Classifier = tuple[ArrayLike, float]
 
@@ -69,20 +69,32 @@ def slack_by_hand(data: Dataset, w: Vector, b: float, slacks: Sequence[float]) -
     return picture
 
 
-def band(data: Dataset, w: ArrayLike, b: float, slacks: ArrayLike, title: str = "") -> Picture:
-    picture = Picture("the band of a soft SVM, and its slacks", size=(6.8, 3.2))
-    axes = picture.axes[0]
-    # Fixed places for the axes and their labels halve the time that a slider takes to redraw.
-    picture.set_layout_engine(None)
-    axes.set_position((0.09, 0.3, 0.89, 0.6))
-    canvas.draw_examples(axes, data, legend=False)
-    _draw_band(axes, w, b)
-    _draw_slacks(axes, data, w, slacks)
-    canvas.draw_legend(axes, columns=3)
-    axes.set_title(title, fontsize=11, y=1)
-    axes.xaxis.set_label_coords(0.5, -0.14)
-    axes.yaxis.set_label_coords(-0.055, 0.5)
-    return picture
+class Band(Picture):
+    """The examples, among which `showing` draws a band and its slacks.
+
+    Keeping one figure, with a fixed layout, makes a slider's redraw quick.
+    """
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__("the band of a soft SVM, and its slacks", size=(6.8, 3.2))
+        self.set_layout_engine(None)
+        axes = self.axes[0]
+        axes.set_position((0.09, 0.3, 0.89, 0.6))
+        axes.xaxis.set_label_coords(0.5, -0.15)
+        axes.yaxis.set_label_coords(-0.055, 0.5)
+        canvas.draw_examples(axes, data, legend=False)
+        self._data, self._still = data, set(axes.get_children())
+
+    def showing(self, w: ArrayLike, b: float, slacks: ArrayLike, title: str) -> "Band":
+        axes = self.axes[0]
+        for artist in set(axes.get_children()) - self._still:
+            artist.remove()
+        _draw_band(axes, w, b)
+        _draw_slacks(axes, self._data, w, slacks)
+        if not self.legends:
+            canvas.draw_legend(axes, columns=3)
+        axes.set_title(title, fontsize=11, y=1)
+        return self
 
 
 def losses(m: Vector, zero_one: ArrayLike, hinge: ArrayLike) -> Picture:
