@@ -6,6 +6,7 @@ from numpy.random import Generator
 from marginlab import Matrix
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.exercises.perceptron.shared import long_decimals
 from marginlab_reference.perceptron import add_bias_feature
 
 exercise = Exercise(
@@ -22,6 +23,8 @@ def cases(rng: Generator) -> Iterator[Case]:
     yield Case("a single example", {"X": draws.off_centre(rng, 1, 3)}, edge=True)
     constant = np.column_stack([np.ones(3), draws.decimals(rng, 3)])
     yield Case("a feature that is 1 already", {"X": constant}, edge=True)
+    yield Case("features that are 0", {"X": np.diag(draws.decimals(rng, 3))}, edge=True)
+    yield Case("numbers with many decimals", {"X": long_decimals(rng, 2, 2)}, edge=True)
     yield Case("an integer array", {"X": draws.whole_numbers(rng, 4, 2).astype(int)}, edge=True)
 
 

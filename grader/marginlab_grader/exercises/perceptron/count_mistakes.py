@@ -6,7 +6,7 @@ from numpy.random import Generator
 from marginlab import Labels, Matrix, Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
-from marginlab_grader.exercises.perceptron.shared import with_ties
+from marginlab_grader.exercises.perceptron.shared import TINY, close_calls, with_ties
 from marginlab_reference.perceptron import count_mistakes
 
 exercise = Exercise(count_mistakes, points=1, returns=("count",), section="Margins and mistakes")
@@ -27,11 +27,23 @@ def cases(rng: Generator) -> Iterator[Case]:
     right = np.where(X @ w + b > 0, 1, -1)
     yield Case("no mistakes", {"w": w, "b": b, "X": X, "y": right})
     yield Case("nothing but mistakes", {"w": w, "b": b, "X": X, "y": -right})
-    yield Case("tiny weights", {"w": w * 1e-12, "b": b * 1e-12, "X": X, "y": y}, edge=True)
+    w, b, X, y = close_calls(rng, 8, 8)
+    yield Case("as many features as examples", {"w": w, "b": b, "X": X, "y": y})
+    w, b, X, y = close_calls(rng, 10, 2)
+    y[0] = -y[0]
+    yield Case("one mistake, and many close calls", {"w": w, "b": b, "X": X, "y": y})
+    yield Case("tiny weights", {"w": w * TINY, "b": b * TINY, "X": X, "y": y}, edge=True)
+    yield Case("all weights 0", {"w": np.zeros(2), "b": 0.0, "X": X[:3], "y": y[:3]}, edge=True)
+    yield Case("a single example", {"w": w, "b": b, "X": X[:1], "y": y[:1]}, edge=True)
+    for label, name in [(1, "positive"), (-1, "negative")]:
+        one_label = {"w": w, "b": b, "X": X[:3], "y": np.full(3, label)}
+        yield Case(f"only {name} examples", one_label, edge=True)
     w, b, X = with_ties(rng, 2)
-    y = np.append([1, -1], draws.labels(rng, 3))
+    # More ties of one label than of the other, so that the count shows which an answer misses.
+    y = np.append([1, -1, 1], draws.labels(rng, 2))
     ties = {"w": w, "b": b, "X": X, "y": y}
     yield Case("points exactly on the boundary", ties, edge=True, exact=True)
+    # Cutting this bias to an integer would bring the ties back.
     integers = {"w": w.astype(int), "b": b + 0.5, "X": X.astype(int), "y": y}
     yield Case("integer arrays", integers, edge=True)
 
@@ -47,6 +59,13 @@ exercise.slip(
     {"y * (X @ w + b) <= 0": "predict(w, b, X) != y"},
     "A positive example on the boundary is predicted +1. But what is its margin, and does "
     "training count that as a mistake?",
+    edge=True,
+)
+exercise.slip(
+    "negative_tie_is_right",
+    {"y * (X @ w + b) <= 0": "np.where(X @ w + b > 0, 1, -1) != y"},
+    "You count a positive example on the boundary, but not a negative one. What is the margin of "
+    "each?",
     edge=True,
 )
 exercise.slip(
@@ -78,6 +97,12 @@ exercise.slip(
     "broadcast_to_a_square",
     {"y * (": "y[:, None] * ("},
     "Every label was paired with every score. What shape do `(n, 1)` and `(n,)` broadcast to?",
+)
+exercise.slip(
+    "label_times_matrix",
+    {"y * (X @ w + b)": "y * X @ w + y * b"},
+    "Python works through `*` and `@` from left to right. Does your `y` multiply the scores, or "
+    "the matrix `X`?",
 )
 
 

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from marginlab import Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.exercises.perceptron.shared import TINY, long_decimals
 from marginlab_reference.perceptron import perceptron_update
 
 exercise = Exercise(perceptron_update, points=2, returns=("w", "b"), section="One update")
@@ -30,11 +31,23 @@ def cases(rng: Generator) -> Iterator[Case]:
         w, x = draws.whole_numbers(rng, 2, 2)
         tie = {"w": w, "b": -w @ x, "x": x, "y": y}
         yield Case(f"a {name} example exactly on the boundary", tie, edge=True, exact=True)
+    w, x = draws.decimals(rng, 2, 6)
+    # Whichever way a wrong score errs, it sends one of these two across the boundary.
+    for score, side in [(0.005, "positive"), (-0.005, "negative")]:
+        near = {"w": w, "b": round(score - w @ x, 3), "x": x, "y": 1}
+        yield Case(f"many features, and a score that is barely {side}", near)
     x = draws.decimals(rng, 2)
+    yield Case("a mistake that one update does not mend", {"w": 3 * x, "b": 2.5, "x": x, "y": -1})
+    bias_alone = {"w": np.zeros(2), "b": -1.0, "x": x, "y": -1}
+    yield Case("w is 0, and the bias alone is right", bias_alone, edge=True)
+    yield Case("every feature is 0", {"w": x, "b": -1.0, "x": np.zeros(2), "y": 1}, edge=True)
+    w, b = long_decimals(rng, 2), long_decimals(rng, 1)[0]
+    precise = {"w": w, "b": b, "x": x, "y": -1 if w @ x + b > 0 else 1}
+    yield Case("numbers with many decimals", precise, edge=True)
     start = {"w": np.zeros(2), "b": 0.0, "x": x, "y": 1}
     yield Case("the first visit, with all weights 0", start, edge=True)
     yield Case("integer weights", {"w": np.sign(x).astype(int), "b": 1, "x": x, "y": -1}, edge=True)
-    tiny = {"w": x * 1e-12, "b": 0.0, "x": x, "y": 1}
+    tiny = {"w": x * TINY, "b": 0.0, "x": x, "y": 1}
     yield Case("tiny weights that are right", tiny, edge=True)
 
 
@@ -61,7 +74,7 @@ exercise.slip(
 exercise.slip(
     "bias_not_in_the_margin",
     {"w @ x + b": "w @ x"},
-    "Your updates are right, but come at the wrong times. Is your test using the whole score?",
+    "Your updates are right, but come at the wrong times. How does `b` enter your test?",
 )
 exercise.slip(
     "label_left_out",

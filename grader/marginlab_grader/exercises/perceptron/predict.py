@@ -6,10 +6,18 @@ from numpy.random import Generator
 from marginlab import Labels, Matrix, Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
-from marginlab_grader.exercises.perceptron.shared import with_ties
+from marginlab_grader.exercises.perceptron.shared import TINY, close_calls, with_ties
 from marginlab_reference.perceptron import predict
 
 exercise = Exercise(predict, points=1, returns=("labels",), section="A line as a classifier")
+
+
+def on_both_sides(rng: Generator, n: int, d: int) -> dict[str, object]:
+    """Both labels are expected, so that a failed check shows what becomes of each."""
+    while True:
+        w, b, X, _ = draws.classifier(rng, n, d)
+        if np.ptp(predict(w, b, X)):
+            return {"w": w, "b": b, "X": X}
 
 
 @exercise.cases
@@ -20,15 +28,21 @@ def cases(rng: Generator) -> Iterator[Case]:
         ("more features than examples", 3, 5),
         ("a single feature", 9, 1),
     ]:
-        w, b, X, _ = draws.classifier(rng, n, d)
-        yield Case(kind, {"w": w, "b": b, "X": X})
-    w, b, X, _ = draws.classifier(rng, 10, 2)
-    yield Case("scores between -1 and 1", {"w": w / 32, "b": b / 32, "X": X})
+        yield Case(kind, on_both_sides(rng, n, d))
+    w, b, X, _ = close_calls(rng, 8, 8)
+    yield Case("as many features as examples", {"w": w, "b": b, "X": X})
+    w, b, X, y = close_calls(rng, 10, 2)
+    yield Case("scores between -1 and 1", {"w": w, "b": b, "X": X})
+    for label, name in [(1, "positive"), (-1, "negative")]:
+        one_side = {"w": w, "b": b, "X": X[y == label]}
+        yield Case(f"every point on the {name} side", one_side, edge=True)
+    yield Case("all weights 0", {"w": np.zeros(2), "b": 0.0, "X": X[:3]}, edge=True)
     yield Case("a single example", {"w": w, "b": b, "X": X[:1]}, edge=True)
-    yield Case("tiny weights", {"w": w * 1e-12, "b": b * 1e-12, "X": X}, edge=True)
+    yield Case("tiny weights", {"w": w * TINY, "b": b * TINY, "X": X}, edge=True)
     w, b, X = with_ties(rng, 2)
     yield Case("points exactly on the boundary", {"w": w, "b": b, "X": X}, edge=True, exact=True)
-    integers = {"w": w.astype(int), "b": b - 0.5, "X": X.astype(int)}
+    # Cutting this bias to an integer would put three negative points on the boundary.
+    integers = {"w": -w.astype(int), "b": -b - 0.5, "X": X.astype(int)}
     yield Case("integer arrays", integers, edge=True)
 
 
@@ -57,7 +71,7 @@ exercise.slip(
 exercise.slip(
     "zero_one_labels",
     {"1, -1)": "1, 0)"},
-    "The right points get +1. What does this course call the other class?",
+    "Your labels are 1 and 0, or True and False. What does this course call the two classes?",
 )
 exercise.slip(
     "sides_swapped",
@@ -73,6 +87,11 @@ exercise.slip(
     "column_of_labels",
     {"X @ w": "X @ w.reshape(-1, 1)"},
     "The labels are right, but stand in a column. What shape does `w` have when you multiply?",
+)
+exercise.slip(
+    "one_test_for_all_rows",
+    {"np.where(X @ w + b >= 0, 1, -1)": "1 if X @ w + b >= 0 else -1"},
+    "An `if` makes one choice, but you gave it a whole array. How can you choose for each row?",
 )
 
 

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from marginlab import Labels, Matrix, Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
-from marginlab_grader.exercises.perceptron.shared import tie_after_an_update
+from marginlab_grader.exercises.perceptron.shared import lopsided_pair, training_edges
 from marginlab_reference.perceptron import perceptron_update, train_averaged_perceptron
 
 exercise = Exercise(train_averaged_perceptron, points=3, returns=("w", "b"), section="Averaging")
@@ -27,10 +27,9 @@ def cases(rng: Generator) -> Iterator[Case]:
         yield Case(kind, {"X": X, "y": y, "epochs": epochs})
     X, y = draws.overlapping(rng, 5, 1)
     yield Case("a single feature", {"X": X, "y": y, "epochs": 2}, edge=True)
-    X, y = tie_after_an_update(rng)
-    tie = {"X": X, "y": y, "epochs": 3}
-    yield Case("a margin of exactly 0 after the first update", tie, edge=True, exact=True)
-    yield Case("an integer array", tie | {"X": X.astype(int)}, edge=True)
+    yield from training_edges(rng, "epochs")
+    X, y = lopsided_pair(rng)
+    yield Case("hundreds of epochs", {"X": X, "y": y, "epochs": 300}, edge=True)
 
 
 exercise.slip(

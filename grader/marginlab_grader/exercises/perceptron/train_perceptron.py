@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
@@ -6,7 +7,7 @@ from numpy.random import Generator
 from marginlab import Labels, Matrix, Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
-from marginlab_grader.exercises.perceptron.shared import tie_after_an_update
+from marginlab_grader.exercises.perceptron.shared import lopsided_pair, training_edges
 from marginlab_reference.perceptron import add_bias_feature, count_mistakes, train_perceptron
 
 exercise = Exercise(
@@ -14,10 +15,24 @@ exercise = Exercise(
 )
 
 
-def lopsided_pair(rng: Generator) -> tuple[Matrix, Labels]:
-    """Two points on one ray from the origin: it takes many epochs, some with a single update."""
-    near = draws.decimals(rng, 1, 1, low=1.1, high=1.9)
-    return np.vstack([near, near + draws.decimals(rng, 1, low=0.7, high=1.3)]), draws.labels(rng, 2)
+def updates_by_epoch(X: Matrix, y: Labels, epochs: int) -> list[int]:
+    return list(np.diff([train_perceptron(X, y, limit)[2] for limit in range(epochs + 1)]))
+
+
+def unfinished(rng: Generator, n: int, epochs: int) -> tuple[Matrix, Labels]:
+    """Separable points on which one more epoch than this would still update."""
+    while True:
+        X, y = draws.separable(rng, n, 2, gap=0.1)
+        if updates_by_epoch(X, y, epochs + 1)[-1]:
+            return X, y
+
+
+def with_a_lull(rng: Generator) -> tuple[Matrix, Labels]:
+    """A pair on which the updates go on after an epoch that had only one."""
+    while True:
+        X, y = lopsided_pair(rng)
+        if any(first == 1 and second for first, second in pairwise(updates_by_epoch(X, y, 6))):
+            return X, y
 
 
 @exercise.cases
@@ -26,20 +41,24 @@ def cases(rng: Generator) -> Iterator[Case]:
         ("a few separable points", draws.separable(rng, 3, 2), 20),
         ("more examples than features", draws.separable(rng, 12, 3), 50),
         ("more features than examples", draws.separable(rng, 4, 6), 50),
-        ("a single feature, and many epochs", lopsided_pair(rng), 100),
-        ("a single epoch", draws.separable(rng, 9, 2, gap=0.1), 1),
-        ("max_epochs ends the run early", draws.separable(rng, 14, 2, gap=0.1), 2),
+        ("a single feature, and many epochs", with_a_lull(rng), 100),
+        ("a single epoch", unfinished(rng, 9, 1), 1),
+        ("max_epochs ends the run early", unfinished(rng, 14, 2), 2),
     ]:
         yield Case(kind, {"X": X, "y": y, "max_epochs": max_epochs})
-    X, y = tie_after_an_update(rng)
-    tie = {"X": X, "y": y, "max_epochs": 3}
-    yield Case("a margin of exactly 0 after the first update", tie, edge=True, exact=True)
-    yield Case("an integer array", tie | {"X": X.astype(int)}, edge=True)
+    # After one epoch both predictions are right, but the positive example scores exactly 0.
+    x = draws.whole_numbers(rng, 2)
+    tie = {"X": np.array([x, x + x[::-1] * [1, -1]]), "y": np.array([1, -1]), "max_epochs": 5}
+    yield Case("an epoch that ends with a margin of exactly 0", tie, edge=True, exact=True)
+    yield from training_edges(rng, "max_epochs")
     X = np.repeat(draws.decimals(rng, 1, 2), 2, axis=0)
     cancelling = {"X": X, "y": np.array([1, -1]), "max_epochs": 4}
     yield Case("updates that cancel within an epoch", cancelling, edge=True, exact=True)
     X, y = draws.overlapping(rng, 6, 2)
     yield Case("no line separates the data", {"X": X, "y": y, "max_epochs": 7}, edge=True)
+    X = draws.whole_numbers(rng, 1, 1) + np.array([[0], [1], [2]])
+    endless = {"X": X, "y": np.array([1, -1, 1]), "max_epochs": 300}
+    yield Case("hundreds of epochs", endless, edge=True, exact=True)
 
 
 exercise.slip(
@@ -73,8 +92,8 @@ exercise.slip(
 exercise.slip(
     "limit_ignored",
     {"for _ in range(max_epochs)": "while True"},
-    "Your loop runs until there are no mistakes. What should end it if that takes too long, or "
-    "never happens?",
+    "Your loop goes on while there are mistakes. Which argument should end it if they last too "
+    "long, or for ever?",
     endless=True,
 )
 exercise.slip(
@@ -107,6 +126,13 @@ exercise.slip(
         "n_updates == updates_before": "np.array_equal(before, np.append(w, b))",
     },
     "The weights end this epoch where they began it. Does that show that there was no update?",
+    edge=True,
+)
+exercise.slip(
+    "stops_when_predictions_are_right",
+    {"n_updates == updates_before": "np.all(predict(w, b, X) == y)"},
+    "You stop once every prediction is right. Can an example be predicted correctly and still "
+    "cause an update?",
     edge=True,
 )
 
