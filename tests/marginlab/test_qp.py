@@ -237,3 +237,13 @@ marginlab.solve_qp(**{SMALL})
 assert "scipy.optimize" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("ridge", [1e-14, 1e-12, 1e-10, 1e-8])
+def test_a_ridge_that_other_solvers_need_does_no_harm(ridge):
+    """The soft SVM on XOR with C = 1: w is 0, every b from -1 to 1 is optimal, and J is 4."""
+    X, y = np.array([[1.0, 2], [1, 3], [2, 2], [2, 3]]), np.array([-1, 1, 1, -1])
+    P, q = np.diag([1.0, 1] + [ridge] * 5), np.array([0, 0, 0, 1, 1, 1, 1])
+    margins = np.column_stack([-y[:, None] * X, -y, -np.eye(4)])
+    z = solve_qp(P, q, np.vstack([margins, -np.eye(7)[3:]]), [-1] * 4 + [0] * 4)
+    assert [*z[:2], q @ z] == pytest.approx([0, 0, 4], abs=1e-7)

@@ -3,6 +3,7 @@
 SciPy and Clarabel are imported inside functions, so that `import marginlab` stays quick.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,8 @@ from marginlab.qp.program import SWAMPED, Entries, Program
 from marginlab.qp.scaling import scalings
 
 __all__ = ["Infeasible", "Unbounded", "solve_qp"]
+
+NEGLIGIBLE = 1e-7
 
 
 class Infeasible(Exception):
@@ -38,14 +41,38 @@ def solve_qp(
 
     P is (p, p), q is (p,), G is (m, p), h is (m,), A is (k, p) and c is (k,). The matrices may be
     dense or SciPy sparse. Only the symmetric part of P matters; it must be positive semi-definite.
-    Each optimality condition holds to 1e-10 of the size of its own terms.
+    Each optimality condition holds to 1e-10 of the size of its own terms. A ridge on P's diagonal
+    that rounding cannot resolve is ignored, if it is under 1e-7 of the objective.
 
     Raises ValueError for a faulty argument; Infeasible if no z satisfies the constraints;
     Unbounded if there is no minimum; and ArithmeticError if rounding leaves the answer in doubt.
     Infeasible and Unbounded are proved, up to a change in the last digits of the entries.
     """
     with np.errstate(all="ignore"):  # what overflows fails its verification
-        return _solve(read_program(P, q, G, h, A, c))
+        program = read_program(P, q, G, h, A, c)
+        try:
+            return _solve(program)
+        except ArithmeticError:
+            if (z := _solve_without_ridge(program)) is None:
+                raise
+            return z
+
+
+def _solve_without_ridge(program: Program) -> Vector | None:
+    """Other solvers need a tiny ridge on P, which rounding cannot resolve; so people add one.
+
+    Dropping it lowers the objective everywhere, so the result is short of the optimum by at most
+    what the ridge costs there.
+    """
+    P = program.P
+    alone = np.bincount(P.rows, minlength=P.shape[0]) == 1
+    ridge = (alone & (P.diagonal > 0) & (P.diagonal < NEGLIGIBLE * P.diagonal.max()))[P.rows]
+    if ridge.any():
+        with suppress(ArithmeticError, Unbounded):
+            z = _solve(replace(program, P=P.where(~ridge)))
+            if z @ (P.where(ridge) @ z) <= NEGLIGIBLE * (z @ (P @ z) + abs(program.q @ z)):
+                return z
+    return None
 
 
 def _solve(program: Program) -> Vector:
