@@ -176,6 +176,8 @@ def _tell(lines: list[str]) -> None:
 
 
 def main() -> None:
+    # A name that the terminal's encoding lacks must not end the command.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (UserError, OSError) as error:

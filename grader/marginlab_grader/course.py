@@ -39,8 +39,11 @@ class Course:
             settings = tomllib.loads((root / SETTINGS_FILE).read_text(encoding="utf-8-sig"))
         except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
             raise UserError(f"{SETTINGS_FILE} is not TOML saved as UTF-8: {error}") from None
-        if settings.pop("format", COURSE_FORMAT) != COURSE_FORMAT:
-            raise UserError(f"{SETTINGS_FILE} is in a newer format; upgrade marginlab.")
+        if (found := settings.pop("format", COURSE_FORMAT)) != COURSE_FORMAT:
+            raise UserError(
+                f"{SETTINGS_FILE} says format = {found!r}, and this marginlab reads format = "
+                f"{COURSE_FORMAT}. For a newer format, upgrade it."
+            )
         timezone = _read_timezone(settings.pop("timezone", "UTC"))
         limits = _read_limits(settings.pop("limits", {}))
         if settings:

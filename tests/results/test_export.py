@@ -9,7 +9,7 @@ from marginlab_grader.errors import UserError
 from marginlab_grader.gradebook.students import enrol
 from marginlab_grader.results.export import export
 from marginlab_grader.roster import Person
-from tests.support.courses import collect_zip, mark_by_hand, read_csv, submit
+from tests.support.courses import BIN, collect_zip, mark_by_hand, read_csv, run, submit
 from tests.support.notebooks import LESSON, answering, solved
 from tests.support.sheets import canvas_rows, moodle_rows, save, save_as_german_excel
 
@@ -49,13 +49,13 @@ def moodle(new_course, tmp_path_factory, grade):
 
 @pytest.fixture
 def exported(tmp_path):
-    def run(course, file_format, sheet=None, column=None, delimiter=","):
+    def export_rows(course, file_format, sheet=None, column=None, delimiter=","):
         if isinstance(sheet, list):
             sheet = save(tmp_path / "sheet.csv", sheet)
         notes = export(course, [LESSON], file_format, tmp_path / "out.csv", sheet, column)
         return read_csv(tmp_path / "out.csv", delimiter), "\n".join(notes)
 
-    return run
+    return export_rows
 
 
 def test_only_finished_work_has_a_total(canvas, exported):
@@ -77,6 +77,21 @@ def test_canvas_is_scaled_and_its_other_cells_are_left_alone(canvas, exported):
     sheet[2][-1], sheet[3][-1], sheet[3][0] = "26.5", "0", "'=1+1"
     assert [list(row.values()) for row in rows] == sheet[1:]
     assert "(3) is not yet marked; left as it was" in notes
+
+
+@pytest.mark.parametrize("label", ["Points\u00a0Possible", "Mögliche Punkte", ""])
+def test_the_maximum_is_found_under_any_label(canvas, exported, label):
+    sheet = canvas_rows(NAMES)
+    sheet[1][0] = label
+    sheet.insert(1, [*[""] * 5, "Manual Posting", ""])
+    assert exported(canvas, "canvas", sheet)[0][2]["Perceptron (901)"] == "26.5"
+
+
+def test_a_name_that_the_terminal_cannot_show(moodle, tmp_path):
+    sheet = save(tmp_path / "shéet.csv", [row[:5] for row in moodle_rows(NAMES)])
+    command = ["export", "--format", "moodle", "--sheet", sheet, "--out", tmp_path / "out.csv"]
+    done = run(BIN / "marginlab", *command, cwd=moodle.root, env={"PYTHONIOENCODING": "ascii"})
+    assert "sh\\xe9et.csv has no Maximum Grade" in done.stdout
 
 
 def test_the_excused_and_the_unmatched_are_listed(canvas, exported):

@@ -72,13 +72,15 @@ def _canvas_zip(released: Notebook) -> bytes:
 
 def _mark_written_answers(course: Course) -> None:
     """What a person would do in Formgrader. A few are left, for the user to try."""
+    rng = random.Random(0)
     with open_gradebook(course) as book:
         for student in course.students(LESSON)[LEFT_TO_MARK : len(SKILLS)]:
             notebook = book.find_submission_notebook(LESSON, LESSON, student)
             for grade in notebook.grades:
                 if grade.name.startswith(WRITTEN_PREFIX) and grade.manual_score is None:
-                    grade.manual_score, grade.needs_manual_grade = grade.max_score / 2, False
+                    grade.manual_score = grade.max_score * rng.choice([0.5, 1, 1])
+                    grade.needs_manual_grade = False
             for comment in notebook.comments:
                 if comment.name.startswith(WRITTEN_PREFIX) and not comment.manual_comment:
-                    comment.manual_comment = "A simulated comment: true, but what follows from it?"
+                    comment.manual_comment = "A simulated comment: what follows from this?"
         book.db.commit()

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
+from itertools import chain, takewhile
 from pathlib import Path
 
 from marginlab_grader.errors import UserError
 from marginlab_grader.lessons import LESSONS, module_name
 from marginlab_grader.results.fill import fill_column
 from marginlab_grader.results.marks import LessonMarks
-from marginlab_grader.sheets import Row, Sheet, as_text, plain_number, read_sheet
+from marginlab_grader.sheets import NUMBER, Row, Sheet, as_text, plain_number, read_sheet
 
 ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
 ROUNDED_BY_EXCEL = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
@@ -20,7 +21,7 @@ def canvas_sheet(
 ) -> tuple[bytes, list[str]]:
     kind = "a Canvas gradebook export: no row has the headers Student, ID and Section"
     sheet = read_sheet(path, kind, _find_header) if path else _new_sheet(lessons)
-    points = next((row for row in sheet.rows if POINTS_ROW in map(str.strip, row[:2])), None)
+    points = _points_row(sheet)
     by_id, by_any_id = _index(sheet, ["ID"]), _index(sheet, ["ID", "SIS User ID", "SIS Login ID"])
     notes = []
     for marks in lessons:
@@ -53,6 +54,15 @@ def canvas_sheet(
 def _find_header(rows: list[Row]) -> int | None:
     titles = ({cell.strip().casefold() for cell in row} for row in rows)
     return next((i for i, row in enumerate(titles) if {"student", "id", "section"} <= row), None)
+
+
+def _points_row(sheet: Sheet) -> Row | None:
+    """Known by its label or, in another language, as numbers above the first student."""
+    ids = slice(sheet.column("ID"), (sheet.column("Section") or 0) + 1)
+    labelled = (row for row in sheet.rows if POINTS_ROW in map(str.strip, row[:2]))
+    above = takewhile(lambda row: not "".join(row[ids]).strip(), sheet.rows)
+    numbered = (row for row in above if any(NUMBER.fullmatch(cell) for cell in row[ids.stop :]))
+    return next(chain(labelled, numbered), None)
 
 
 def _new_sheet(lessons: list[LessonMarks]) -> Sheet:

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from marginlab.arrays import Array, Matrix
 from marginlab.checking.judge import Verdict, size, stage_of
 from marginlab.checking.key import Key
 from marginlab.checking.outcome import Outcome
+
+LEAST_ROOM, MOST_ROOM = 1.5, 30.0
 
 
 def boundaries(key: Key, outcomes: Sequence[Outcome], verdict: Verdict) -> bytes:
@@ -33,8 +36,15 @@ def boundaries(key: Key, outcomes: Sequence[Outcome], verdict: Verdict) -> bytes
     picture = Picture("boundaries", columns=2, size=(6.4, 3.2))
     suffix = "" if index == verdict.shown else ", on another case"
     shown = {"yours": outcomes[index], "expected": case.expected}
+    room = _room_for_lines(X, [outcome.values for outcome in shown.values()])
     for axes, (title, outcome) in zip(picture.axes, shown.items(), strict=True):
-        draw_examples(axes, examples, legend=title == "expected", room=1.5)
+        draw_examples(axes, examples, legend=title == "expected", room=room)
         draw_boundary(axes, outcome.values[0], float(outcome.values[1]))
         axes.set_title(title + suffix)
     return picture.png()
+
+
+def _room_for_lines(X: Matrix, lines: list[tuple[Array, ...]]) -> float:
+    """Space around the examples that brings each line into view, unless it is very far off."""
+    gaps = [np.abs(X @ w + b).min() / np.hypot(*w) for w, b, *_ in lines if w.any()]
+    return LEAST_ROOM + max((gap for gap in gaps if gap < MOST_ROOM), default=0.0)
