@@ -1,0 +1,100 @@
+"""Installed from a wheel and from git, for an ordinary user, in a path with spaces and accents."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from marginlab_grader.lessons import LESSONS, shipped_files
+from tests.support.courses import read_csv, run
+from tests.support.jupyter import serving
+from tests.support.notebooks import LESSON, answering, as_bytes
+
+pytestmark = pytest.mark.install
+
+NOBODY = 65534
+ORDINARY = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+BUILT_FROM = ["lib", "grader", "solutions", "notebooks"]
+BUILT_FROM += ["pyproject.toml", "README.md", "LICENSE", "marginlab.toml", "nbgrader_config.py"]
+
+
+def ordinary_users_python():
+    """Root's own Python may sit in a folder that nobody else can enter."""
+    for python in (sys._base_executable, "/usr/bin/python3"):
+        command = ["env", python, "-c", "import sys; assert sys.version_info >= (3, 11)"]
+        if subprocess.run(command, cwd="/", capture_output=True, **ORDINARY).returncode == 0:
+            return python
+    raise AssertionError("an ordinary user can run no Python 3.11 or later on this machine")
+
+
+@pytest.fixture(scope="module")
+def place():
+    with tempfile.TemporaryDirectory(prefix="été à l'école ") as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        (source := folder / "source").mkdir()
+        for part in BUILT_FROM:
+            copy = shutil.copytree if (shipped_files() / part).is_dir() else shutil.copy
+            copy(shipped_files() / part, source / part)
+        shutil.copy(shipped_files() / ".gitignore", source)
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for command in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
+            run("git", *command, cwd=source)
+        run(ordinary_users_python(), "-m", "venv", "--without-pip", "venv", cwd=folder)
+        yield folder
+
+
+def install(place, origin):
+    pip = [sys.executable, "-m", "pip"]
+    target = f"git+{(place / 'source').as_uri()}"
+    if origin == "wheel":
+        run(*pip, "wheel", "--no-deps", "./source", cwd=place)
+        (target,) = place.glob("*.whl")
+    pip += ["--python", place / "venv" / "bin" / "python"]
+    run(*pip, "uninstall", "--yes", "marginlab", cwd=place)
+    run(*pip, "install", target, cwd=place)
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_commands_work_and_the_reference_is_out_of_reach(place, origin):
+    install(place, origin)
+    (home := place / f"home {origin}").mkdir()
+    home.chmod(0o777)
+    program = place / "venv" / "bin" / "marginlab"
+    env = {"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"}
+
+    def marginlab(*arguments, cwd=home):
+        return run(program, *arguments, cwd=cwd, env=env, **ORDINARY).stdout
+
+    assert "11 of 11" in marginlab("demo")
+    marginlab("init", "mon cours")
+    course = home / "mon cours"
+    assert LESSONS[-1] in marginlab("release", "--out", "élèves.zip", cwd=course)
+
+    # Each answer is right only if the file is there and cannot be read.
+    (site,) = place.glob("venv/lib/python*/site-packages")
+    secrets = [site / "marginlab_reference/perceptron.py", course / ".marginlab/seed"]
+    secrets += [site / f"marginlab_grader/course_files/solutions/{LESSON}/{LESSON}.ipynb"]
+    secrets += [site / "marginlab_grader/exercises/perceptron/predict.py"]
+    secrets += [next(site.glob("marginlab_reference/__pycache__/perceptron*"))]
+    (home / "in").mkdir()
+    for number, path in enumerate([*secrets, site / "marginlab/data.py"]):
+        answer = (
+            f"try:\n    open({str(path)!r}, 'rb').read()\nexcept PermissionError:\n"
+            "    predict = lambda w, b, X: np.where(X @ w + b >= 0, 1, -1)"
+        )
+        (home / "in" / f"s{number}.ipynb").write_bytes(as_bytes(answering(predict=answer)))
+    marginlab("collect", "1", home / "in", cwd=course)
+    assert "WITHOUT" not in marginlab("grade", cwd=course)
+    marginlab("export", "--out", "marks.csv", cwd=course)
+    assert [row["predict"] for row in read_csv(course / "marks.csv")] == [*"1" * len(secrets), "0"]
+
+    with serving([program, "lab", "work", "--"], home, home, env, **ORDINARY) as (url, token):
+        listing = json.load(build_opener(ProxyHandler({})).open(f"{url}api/contents?token={token}"))
+    assert sorted(each["name"][:-6] for each in listing["content"]) == list(LESSONS)
