@@ -176,6 +176,8 @@ def _tell(lines: list[str]) -> None:
 
 
 def main() -> None:
+    # jsonschema would spend two seconds on this grammar, for a format that notebooks do not use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # A name that the terminal's encoding lacks must not end the command.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

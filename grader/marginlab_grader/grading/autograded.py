@@ -1,8 +1,9 @@
 """The notebook that Formgrader shows a marker."""
 
+import json
 from typing import Any
 
-from marginlab_grader.cells import Cell, dump_notebook
+from marginlab_grader.cells import Cell
 from marginlab_grader.grading.rebuild import Piece
 from marginlab_grader.grading.result import Result
 from marginlab_grader.grading.run import CellRun, Run
@@ -24,7 +25,8 @@ def autograded_notebook(
     for number, cell in enumerate(cells):
         cell["id"] = f"cell-{number}"
     notebook = {"cells": cells, "metadata": task.metadata, "nbformat": 4, "nbformat_minor": 5}
-    return dump_notebook(notebook).encode(errors="replace").decode()
+    # Not indented, which would take several times as long.
+    return json.dumps(notebook, ensure_ascii=False).encode(errors="replace").decode()
 
 
 def _cell(piece: Piece, ran: CellRun, result: Result, reports: dict[str, str]) -> Cell:

@@ -8,7 +8,7 @@ from marginlab_grader.cells import Cell, tags_of
 from marginlab_grader.grading.identify import names_answered, names_defined
 from marginlab_grader.grading.rebuild import Piece
 from marginlab_grader.grading.run import CellRun
-from marginlab_grader.grading.sandbox.child import OPTIMISERS
+from marginlab_grader.grading.sandbox.optimisers import OPTIMISERS
 from marginlab_grader.grading.verdicts import Verdicts, missing_names
 
 SHORTCUTS = {

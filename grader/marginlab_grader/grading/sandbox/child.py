@@ -3,17 +3,15 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from types import FrameType
 from typing import Any, NoReturn
 
-from marginlab.checking.calls import Answer, call, undefined
+from marginlab.checking.calls import call, undefined
 from marginlab.checking.outcome import decode
 from marginlab.checking.reach import names_reached
+from marginlab_grader.grading.sandbox.optimisers import optimiser_called
 from marginlab_grader.grading.sandbox.shell import Shell
-
-OPTIMISERS = ("sklearn", "scipy.optimize", "cvxpy", "cvxopt")
 
 
 def prepare(scratch: Path, output_kb: float) -> Shell:
@@ -62,27 +60,7 @@ def _try_exercise(namespace: dict[str, Any], step: dict[str, Any]) -> Iterator[d
     yield {"uses": sorted(names_reached(answer, namespace))}
     for arguments in inputs:
         yield (call(answer, arguments, returns) if callable(answer) else undefined()).to_json()
-    loaded = callable(answer) and any(name in sys.modules for name in OPTIMISERS)
-    yield {"library": _optimiser_called(answer, inputs[0], returns) if loaded else ""}
-
-
-def _optimiser_called(answer: Answer | Any, arguments: Any, returns: tuple[str, ...]) -> str:
-    """The optimising library that the answer itself calls, under whatever name it has."""
-    found = []
-
-    def watch(frame: FrameType, event: str, argument: object) -> None:
-        module = str(frame.f_globals.get("__name__"))
-        if module.startswith(OPTIMISERS):
-            found.append(next(name for name in OPTIMISERS if module.startswith(name)))
-            sys.setprofile(None)
-
-    profiler: Callable[..., None] = watch
-    sys.setprofile(profiler)
-    try:
-        call(answer, arguments, returns)
-    finally:
-        sys.setprofile(None)
-    return found[0] if found else ""
+    yield {"library": optimiser_called(answer, inputs[0], returns) if callable(answer) else ""}
 
 
 def main(settings: dict[str, Any]) -> None:
