@@ -82,6 +82,12 @@ exercise.slip(
     "After a mistake on a negative example, should its score go up or down?",
 )
 exercise.slip(
+    "every_example_is_positive",
+    {"w + y * x, b + y": "w + x, b + 1"},
+    "Your update is right for positive examples, and always raises the score. What does a negative "
+    "example need?",
+)
+exercise.slip(
     "step_reversed",
     {"w + y * x, b + y": "w - y * x, b - y"},
     "Work out the margin of this example after your update. Has it risen?",
