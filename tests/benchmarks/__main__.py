@@ -1,0 +1,22 @@
+"""`make benchmark [ONLY=name]`. Run it on an idle machine; it fails if a target is missed."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import checks, class_size, lessons, throughput
+
+BENCHMARKS = {
+    "lessons": lessons,
+    "checks": checks,
+    "throughput": throughput,
+    "class_size": class_size,
+}
+
+if __name__ == "__main__":
+    missed = []
+    for name in sys.argv[1:] or BENCHMARKS:
+        print(f"\n## {name}\n", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            missed += [target for target, met in BENCHMARKS[name].measure(Path(folder)) if not met]
+    sys.exit("\n".join(f"Missed: {target}" for target in missed) or None)
