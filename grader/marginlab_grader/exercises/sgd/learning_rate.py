@@ -24,10 +24,13 @@ def cases(rng: Generator) -> Iterator[Case]:
         ("a first step larger than 1", between(rng, 1.5, 9, 1), 0),
         ("a later step when r0 is larger than 1", between(rng, 1.5, 9, 1), rng.integers(2, 9)),
         ("a small first step", between(rng, 1e-4, 9e-4, 6), rng.integers(100, 900)),
+        ("a tiny first step, long ago", between(rng, 1e-5, 9e-5, 7), rng.integers(11_000, 90_000)),
     ]:
         yield Case(kind, {"r0": r0, "t": t})
     late = {"r0": between(rng, 0.11, 0.89), "t": rng.integers(2 * 10**6, 9 * 10**6)}
     yield Case("millions of steps", late, edge=True)
+    later = late | {"t": rng.integers(2 * 10**8, 9 * 10**8)}
+    yield Case("hundreds of millions of steps", later, edge=True)
     yield Case("an integer r0", {"r0": rng.integers(2, 9), "t": rng.integers(2, 9)}, edge=True)
 
 

@@ -17,6 +17,12 @@ def between(rng: Generator, low: float, high: float, places: int = 2) -> float:
     return round(float(rng.uniform(low, high)), places)
 
 
+def crowd(rng: Generator, n: int) -> tuple[Matrix, Labels]:
+    """Many examples, in small whole numbers so that the key stays short."""
+    y = draws.labels(rng, n)
+    return draws.whole_numbers(rng, n, 2, most=2) + y[:, None], y
+
+
 def refuse_the_corner(margins: Array) -> None:
     """Right answers may part ways at the hinge's corner, so a trace must stay clear of it."""
     if np.any(np.abs(margins - 1) < CORNER_WIDTH):

@@ -22,7 +22,7 @@ def visit(rng: Generator, d: int, y: int, margin: float) -> dict[str, Any]:
     if (y * (w @ x) > 0) == (margin > 1):
         w = -w
     sizes = {"r": between(rng, 0.1, 0.4), "C": between(rng, 1.2, 3, 1), "n": rng.integers(5, 40)}
-    return {"w": w, "b": round(y * margin - w @ x, 3), "x": x, "y": y} | sizes
+    return {"w": w, "b": round(y * margin - w @ x, 4), "x": x, "y": y} | sizes
 
 
 @exercise.cases
@@ -35,8 +35,8 @@ def cases(rng: Generator) -> Iterator[Case]:
         for where, d, margin in [
             ("on the wrong side", 3, between(rng, -4, -1.5)),
             ("barely on its own side", 2, between(rng, 0.05, 0.3)),
-            ("just inside the margin", 4, 0.999),
-            ("just beyond the margin", 2, 1.001),
+            ("just inside the margin", 4, 0.9997),
+            ("just beyond the margin", 2, 1.0003),
             ("far beyond the margin", 3, between(rng, 2.5, 6)),
         ]:
             yield Case(f"a {name} example {where}", visit(rng, d, y, margin))
@@ -56,6 +56,15 @@ def cases(rng: Generator) -> Iterator[Case]:
     long = visit(rng, 2, y, -2) | {"r": between(rng, 1.2, 3, 1)}
     yield Case("a step larger than 1", long, edge=True)
     yield Case("a single feature", visit(rng, 1, y, 0.5), edge=True)
+    yield Case("a margin far below 0", visit(rng, 2, y, between(rng, -3000, -1100, 0)), edge=True)
+    blank = visit(rng, 2, y, 0) | {"b": y * between(rng, -0.9, 0.9), "x": np.zeros(2)}
+    yield Case("an example whose features are all 0", blank, edge=True)
+    tiny = visit(rng, 2, y, 0.5) | {"r": between(rng, 1.1e-6, 2e-6, 8), "C": 2.5, "n": 7}
+    yield Case("a tiny step", tiny, edge=True)
+    # Every feature is needed to lift the margin above 1, so a score that skips one shows.
+    w, x = draws.decimals(rng, 2, 12, low=0.5, high=2)
+    wide = {"w": y * w, "b": round(y * (1.1 - w @ x), 3), "x": x}
+    yield Case("many features", visit(rng, 12, y, 0) | wide, edge=True)
     w, x = draws.whole_numbers(rng, 2, 3).astype(int)
     whole = visit(rng, 3, 1, 0) | {"w": w, "b": -2 - w @ x, "x": x}
     yield Case("integer arrays", whole, edge=True)

@@ -8,7 +8,7 @@ from marginlab import Labels, Matrix, Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise, Redraw
 from marginlab_grader.exercises.sgd import shared
-from marginlab_grader.exercises.sgd.shared import any_slope, between, refuse_the_corner
+from marginlab_grader.exercises.sgd.shared import any_slope, between, crowd, refuse_the_corner
 from marginlab_reference.sgd import svm_subgradient
 
 exercise = Exercise(
@@ -25,7 +25,7 @@ def with_margins(
     w, b = draws.whole_numbers(rng, d, most=3), draws.whole_numbers(rng, 1, most=3)[0]
     w[0] = np.sign(w[0])
     X = draws.whole_numbers(rng, len(y), d, most=3)
-    X[:, 0] = (w[0] * (y * margins - b - X[:, 1:] @ w[1:])).round(3) + 0.0
+    X[:, 0] = (w[0] * (y * margins - b - X[:, 1:] @ w[1:])).round(4) + 0.0
     return w, b, X, y
 
 
@@ -51,7 +51,9 @@ def cases(rng: Generator) -> Iterator[Case]:
     y = rng.choice([-1, 1]) * np.array([1, 1, -1])
     few = plain(rng, *with_margins(rng, [-1, 0.5, 2], y, 2)) | {"C": 2.0}
     yield Case("one example wrong, one inside the margin and one beyond it", few)
-    near = with_margins(rng, [0.998, 1.002, 0.9, 1.1, 0.999, 1.001], np.repeat([1, -1], [4, 2]), 2)
+    near = with_margins(
+        rng, [0.998, 1.002, 0.9, 1.1, 0.9997, 1.0003], np.repeat([1, -1], [4, 2]), 2
+    )
     yield Case("margins just either side of 1", plain(rng, *near))
     yield Case("more examples than features", plain(rng, *draws.classifier(rng, 25, 3)))
     yield Case("more features than examples", plain(rng, *draws.classifier(rng, 4, 6)))
@@ -63,6 +65,17 @@ def cases(rng: Generator) -> Iterator[Case]:
     beyond = with_margins(rng, [2, 5, 1.5, 3], draws.labels(rng, 4), 3)
     yield Case("every margin above 1", plain(rng, *beyond), edge=True)
     yield Case("a single feature", plain(rng, *draws.classifier(rng, 5, 1)), edge=True)
+    balanced = with_margins(rng, [-1, 0.5, 2], np.array([1, -1, 1]), 2)
+    yield Case("the pulls on b cancel", plain(rng, *balanced), edge=True)
+    y = rng.choice([-1, 1]) * np.array([1, 1, -1])
+    w, b, X, y = with_margins(rng, [-2000, -40, 3000], y, 2)
+    yield Case("margins in the thousands", plain(rng, w, b, X, y), edge=True)
+    blank = w, y[0] * between(rng, -0.9, 0.9), np.vstack([np.zeros(2), X[1:] / 1000]), y
+    yield Case("an example whose features are all 0", plain(rng, *blank), edge=True)
+    tiny = few | {"C": between(rng, 1.1e-5, 4e-5, 7)}
+    yield Case("a tiny C", tiny, edge=True)
+    many = -draws.decimals(rng, 2, low=0.1, high=1), draws.bias(rng) + 0.05, *crowd(rng, 1100)
+    yield Case("over a thousand examples", plain(rng, *many), edge=True)
     w, b, X, y = with_margins(rng, [0, -3, 2, -1, 4], draws.labels(rng, 5), 2)
     whole = plain(rng, w.astype(int), int(b), X.astype(int), y)
     if np.allclose(svm_subgradient(**whole)[0] % 1, 0):

@@ -8,7 +8,7 @@ from marginlab import Labels, Matrix, Orders, Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.sgd import shared
-from marginlab_grader.exercises.sgd.shared import between, varied_orders
+from marginlab_grader.exercises.sgd.shared import between, crowd, varied_orders
 from marginlab_reference.sgd import train_svm_dcd
 
 exercise = Exercise(train_svm_dcd, points=4, returns=("w", "b"), section="Dual coordinate descent")
@@ -20,6 +20,23 @@ def run(rng: Generator, examples: tuple[Matrix, Labels], C: float, epochs: int) 
     """Each visit is continuous in its input, so there is no corner to stay clear of."""
     X, y = examples
     return {"X": X, "y": y, "C": C, "orders": varied_orders(rng, epochs, len(y))}
+
+
+def led_by(rng: Generator, rows: list[list[float]], C: float) -> dict[str, Any]:
+    """Two examples of one class and one of the other, mirrored at random and visited in turn."""
+    X = np.array(rows) * rng.choice([-1, 1], len(rows[0])) + 0.0
+    y = rng.choice([-1, 1]) * np.array([1, 1, -1])
+    return {"X": X, "y": y, "C": C, "orders": np.tile(np.arange(3), (3, 1))}
+
+
+def seemingly_settled(rng: Generator, C: float) -> dict[str, Any]:
+    """The α move too little for np.allclose to see, and yet the second epoch changes w."""
+    while True:
+        X, y = draws.whole_numbers(rng, 8, 2, most=2) * 30_000, draws.labels(rng, 8)
+        arguments = run(rng, (X, y), C, 2)
+        first, _ = train_svm_dcd(X, y, C, arguments["orders"][:1])
+        if np.abs(train_svm_dcd(**arguments)[0] - first).max() > 5 * exercise.tolerance:
+            return arguments
 
 
 @exercise.cases
@@ -39,6 +56,16 @@ def cases(rng: Generator) -> Iterator[Case]:
         ("many epochs", (draws.overlapping(rng, 6, 2), 30 + C, 30)),
     ]:
         yield Case(kind, run(rng, *arguments))
+    # The second example lifts the first one's margin above 1, so the first α has to fall.
+    far = -float(rng.integers(5, 9))
+    capped = led_by(rng, [[1], [between(rng, 0.1, 0.3)], [far]], between(rng, 0.38, 0.45))
+    yield Case("an α that reaches C and comes back", capped)
+    met = led_by(rng, [[1, 1, 1], [1, 0, 0], [far] * 3], 1 + C)
+    yield Case("epochs go on with no margin below 1", met, edge=True)
+    slow = run(rng, ((X[:4] / 100).round(4), draws.labels(rng, 4)), 500 + C, 120)
+    yield Case("over a hundred epochs, with α in the hundreds", slow, edge=True)
+    yield Case("features in the tens of thousands", seemingly_settled(rng, C), edge=True)
+    yield Case("hundreds of examples", run(rng, crowd(rng, 300), C, 1), edge=True)
     yield Case("a single feature", run(rng, draws.overlapping(rng, 5, 1), C, 2), edge=True)
     X, y = draws.whole_numbers(rng, 10, 2, most=3), draws.labels(rng, 10)
     yield Case("an integer array", run(rng, (X.astype(int), y), 1, 5), edge=True)

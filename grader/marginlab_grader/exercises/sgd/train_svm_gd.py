@@ -7,7 +7,7 @@ from numpy.random import Generator
 from marginlab import Labels, Matrix, Vector
 from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise, Redraw
-from marginlab_grader.exercises.sgd.shared import any_slope, between, refuse_the_corner
+from marginlab_grader.exercises.sgd.shared import any_slope, between, crowd, refuse_the_corner
 from marginlab_reference.sgd import learning_rate, svm_subgradient, train_svm_gd
 
 exercise = Exercise(train_svm_gd, points=2, returns=("w", "b"), section="Batch descent")
@@ -42,6 +42,14 @@ def corner_at_the_last_step(rng: Generator) -> Case:
     raise Redraw("no example landed on the corner")
 
 
+def many_tiny_steps(rng: Generator, C: float) -> Case:
+    """Each step is too small for np.allclose to see, and the last 300 still add up to enough."""
+    X, y = draws.overlapping(rng, 6, 2)
+    steepest = np.abs(np.append(*svm_subgradient(np.zeros(2), 0.0, X, y, C))).max()
+    r0 = float(f"{8e-9 / steepest:.1e}")
+    return Case("many tiny steps", {"X": X, "y": y, "C": C, "steps": 1300, "r0": r0})
+
+
 @exercise.cases
 def cases(rng: Generator) -> Iterator[Case]:
     few = draws.whole_numbers(rng, 3, 2), draws.labels(rng, 3)
@@ -53,9 +61,15 @@ def cases(rng: Generator) -> Iterator[Case]:
         ("more features than examples", (draws.separable(rng, 4, 6), 4 + C, 7, r0 / 10)),
         ("steps go on with every margin above 1", (draws.separable(rng, 6, 2, 1), 2 + C, 25, r0)),
         ("a first step larger than 1", (draws.overlapping(rng, 7, 2), C, 5, 2 + r0)),
-        ("many tiny steps", (draws.overlapping(rng, 6, 2), C, 150, r0 / 10**5)),
     ]:
         yield Case(kind, steady(*arguments))
+    yield many_tiny_steps(rng, C)
+    many = steady(crowd(rng, 1100), 2 + C, 2, r0 / 10**4)
+    yield Case("over a thousand examples", many, edge=True)
+    yield Case("a tiny C", steady(draws.separable(rng, 4, 2), C / 10**5, 9, 0.5 + r0), edge=True)
+    X = draws.whole_numbers(rng, 2, 2)
+    cancelling = np.vstack([X, X.sum(axis=0)]), rng.choice([-1, 1]) * np.array([1, 1, -1])
+    yield Case("at first only b has a slope", steady(cancelling, 0.5, 4, r0), edge=True)
     yield Case("a single feature", steady(draws.overlapping(rng, 5, 1), C, 4, r0), edge=True)
     whole = draws.whole_numbers(rng, 5, 2).astype(int), draws.labels(rng, 5)
     yield Case("an integer array", steady(whole, 2, 4, r0), edge=True)
