@@ -46,7 +46,7 @@ def map_objective(w: Vector, b: float, X: Matrix, y: Labels, sigma: float) -> fl
     """J(w, b) = ½‖w‖² + sigma² Σ log(1 + exp(-m_i)), where m_i = y_i(w·x_i + b).
 
     It must be right to 1e-9, absolute or relative, for scores from -1000 to 1000 and for
-    thousands of weights. Warnings are allowed.
+    thousands of examples or weights. Warnings are allowed.
     """
     return float(0.5 * w @ w + sigma**2 * np.sum(logistic_loss(y * (X @ w + b))))
 

@@ -1,11 +1,14 @@
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.exercises import draws
 from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.logistic_regression.shared import (
+    MANY,
     TOLERANCE,
     classifier_cases,
     with_sigma,
@@ -20,9 +23,19 @@ PENALTY, LOSSES = "0.5 * w @ w", "logistic_loss(y * (X @ w + b))"
 BODY = f"{PENALTY} + sigma**2 * np.sum({LOSSES})"
 
 
+def sum_cases(rng: Generator) -> Iterator[Case]:
+    # J is small here, so it shows a loss that switches too early to 0 or to -m.
+    X, y = rng.uniform(152, 158, (2, 1)).round(1), np.array([1, -1])
+    tails = {"w": np.array([0.1]), "b": 0.0, "X": X, "y": y}
+    yield Case("scores where the loss is nearly straight", tails, edge=True)
+    X, y = draws.whole_numbers(rng, MANY, 1, most=2), draws.labels(rng, MANY)
+    many = {"w": draws.decimals(rng, 1, low=0.1, high=0.3), "b": 0.1, "X": X, "y": y}
+    yield Case("thousands of examples", many, edge=True)
+
+
 @exercise.cases
 def cases(rng: Generator) -> Iterator[Case]:
-    return with_sigma(rng, classifier_cases(rng))
+    return with_sigma(rng, chain(classifier_cases(rng), sum_cases(rng)))
 
 
 exercise.slip(
