@@ -19,6 +19,8 @@ from tests.support.notebooks import LESSON, as_bytes
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
 
+collect_ignore = ["fixtures"]  # nbval would run every notebook there
+
 SHORT_LIMITS = Limits(exercise_seconds=1.5, cell_seconds=1.5, notebook_seconds=6, file_mb=2)
 
 
