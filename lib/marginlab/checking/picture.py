@@ -33,14 +33,16 @@ def boundaries(key: Key, outcomes: Sequence[Outcome], verdict: Verdict) -> bytes
 
     X = np.atleast_2d(case.arguments.get("X", case.arguments.get("x", [])))
     examples = Dataset(X, np.atleast_1d(case.arguments["y"]))
-    picture = Picture("boundaries", columns=2, size=(6.4, 3.2))
+    picture = Picture("boundaries", columns=2, size=(6.4, 3.4))
+    picture.set_layout_engine(None)  # which halves the time to draw it
+    picture.subplots_adjust(left=0.11, right=0.98, bottom=0.26, top=0.91, wspace=0.32)
     suffix = "" if index == verdict.shown else ", on another case"
     shown = {"yours": outcomes[index], "expected": case.expected}
     room = _room_for_lines(X, [outcome.values for outcome in shown.values()])
     for axes, (title, outcome) in zip(picture.axes, shown.items(), strict=True):
         draw_examples(axes, examples, legend=title == "expected", room=room)
         draw_boundary(axes, outcome.values[0], float(outcome.values[1]))
-        axes.set_title(title + suffix)
+        axes.set_title(title + suffix, y=1)
     return picture.png()
 
 

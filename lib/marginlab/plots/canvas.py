@@ -1,6 +1,7 @@
 """What every figure shares: its size and colours, the examples, and a boundary among them."""
 
 import io
+from functools import cache
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,6 +15,8 @@ BLUE, ORANGE, GREEN, PURPLE, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "
 INK, GREY = "#222222", "#888888"
 CLASS_COLOURS = {-1: ORANGE, 1: BLUE}
 CLASS_MARKERS = {-1: "o", 1: "^"}
+
+Box = tuple[float, float, float, float]  # left, bottom, width and height, as shares of a picture
 
 
 class Picture(Figure):
@@ -37,6 +40,26 @@ class Picture(Figure):
 
     def __repr__(self) -> str:
         return f"<Figure: {self.description}>"
+
+
+@cache
+def _stage(description: str, size: tuple[float, float], box: Box) -> Picture:
+    picture = Picture(description, size=size)
+    picture.set_layout_engine(None)
+    picture.axes[0].set_position(box)
+    return picture
+
+
+def wiped_stage(description: str, size: tuple[float, float], box: Box) -> Picture:
+    """The same picture each time, with empty axes in `box`, which spares a slider making them."""
+    picture = _stage(description, size, box)
+    axes = picture.axes[0]
+    for artist in [*axes.lines, *axes.collections, *axes.patches, *axes.texts]:
+        artist.remove()
+    # Placing these by hand saves measuring every tick's label.
+    axes.xaxis.set_label_coords(0.5, -0.33 / (box[3] * size[1]))
+    axes.yaxis.set_label_coords(-0.36 / (box[2] * size[0]), 0.5)
+    return picture
 
 
 def draw_examples(axes: Axes, examples: Dataset, legend: bool = True, room: float = 1.0) -> None:

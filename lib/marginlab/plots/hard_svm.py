@@ -92,18 +92,18 @@ def close_up(
 
     `rows` are ringed. With no `after`, the title says that the program is infeasible.
     """
-    picture = Picture("the widest band and its support vectors", size=(6.8, 4.5))
-    # Fixed margins spare the sliders a second drawing pass.
-    picture.set_layout_engine(None)
-    picture.subplots_adjust(left=0.09, right=0.98, bottom=0.27, top=0.94)
+    description = "the widest band and its support vectors"
+    picture = canvas.wiped_stage(description, (6.8, 4.4), (0.09, 0.29, 0.89, 0.64))
     axes = picture.axes[0]
     canvas.draw_examples(axes, data, legend=False)
-    axes.set(**GAP_BETWEEN_PENGUINS, title="Infeasible: no line separates these birds")
+    axes.set(**GAP_BETWEEN_PENGUINS)
+    title = "Infeasible: no line separates these birds"
     if after is not None:
         rows, width = np.asarray(rows, dtype=int), 2 / np.linalg.norm(np.asarray(after[0]))
         _draw_band(axes, *after)
         canvas.draw_rings(axes, data.X[rows], label="support vectors")
-        axes.set_title(f"Band {width:.2f} mm wide, {len(rows)} support vectors")
+        title = f"Band {width:.2f} mm wide, {len(rows)} support vectors"
+    axes.set_title(title, y=1)
     canvas.draw_line(axes, *before, colour=canvas.GREEN, style=":", width=2, label="before")
     name, point = marked
     across, up = np.asarray(point)

@@ -59,7 +59,8 @@ def projection(data: Dataset, w: Vector, b: float) -> Picture:
 
 def scaled_line(data: Dataset, w: Vector, b: float, margins: Vector, room: float) -> Picture:
     """A line, its functional `margins`, and the band that its geometric margin `room` clears."""
-    picture = Picture("a line, its empty band and the scores of ±1", size=(6.2, 4.9))
+    description = "a line, its empty band and the scores of ±1"
+    picture = canvas.wiped_stage(description, (6.2, 4.9), (0.15, 0.19, 0.72, 0.74))
     axes = picture.axes[0]
     canvas.draw_examples(axes, data, legend=False, room=1.5)
     _draw_band(axes, w, b, room)
@@ -75,6 +76,7 @@ def scaled_line(data: Dataset, w: Vector, b: float, margins: Vector, room: float
         f"‖w‖ = {np.hypot(*w):.3g}    smallest m = {_number(min(margins))}    "
         f"geometric margin = {_number(room)}",
         size=11,
+        y=1,
     )
     canvas.draw_legend(axes)
     return picture

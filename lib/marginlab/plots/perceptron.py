@@ -48,7 +48,7 @@ def update(
     data: Dataset, before: tuple[Vector, float], after: tuple[Vector, float], row: int, title: str
 ) -> Picture:
     """The boundary before and after an update, with the example that caused it ringed."""
-    picture = Picture("one perceptron update", size=(6.8, 3.9))
+    picture = canvas.wiped_stage("one perceptron update", (6.8, 3.6), (0.09, 0.32, 0.89, 0.59))
     axes = picture.axes[0]
     canvas.draw_examples(axes, data, legend=False)
     canvas.draw_rings(axes, data.X[row], label="the mistake")
