@@ -70,7 +70,9 @@ class Shell(InteractiveShell):
                 error = result.error_before_exec or result.error_in_exec
                 assert error is not None
                 line = self._failing_line(error)
-                reply = {"error": type(error).__name__, "message": str(error)[:MOST_MESSAGE]}
+                # Python 3.13 raises a private kind of SyntaxError for an unclosed bracket.
+                kind = type(error).__name__.replace("_IncompleteInputError", "SyntaxError")
+                reply = {"error": kind, "message": str(error)[:MOST_MESSAGE]}
                 reply["line"] = line
                 if line and (mode == "answer" or mode == "cell" and isinstance(error, ImportError)):
                     reply["went_on"] = self._run_definitions(code, after=line)
