@@ -1,6 +1,9 @@
 """Writing files so that a failure half-way leaves the old one whole."""
 
+import io
 import secrets
+import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from marginlab_grader.errors import UserError
@@ -14,6 +17,15 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def zipped(files: Mapping[str, bytes | str]) -> bytes:
+    """A zip made in memory, so that it can be written atomically."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def check_output(path: Path, suffix: str) -> None:

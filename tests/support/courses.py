@@ -1,16 +1,14 @@
 """Doing in a course what an instructor does."""
 
 import csv
-import io
 import os
 import subprocess
 import sys
-import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
 from marginlab_grader.cells import dump_notebook, read_source
-from marginlab_grader.files import write_atomically
+from marginlab_grader.files import write_atomically, zipped
 from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.intake.collect import collect
@@ -78,11 +76,7 @@ def mark_by_hand(course, student, cell, score, comment=None):
 
 
 def zip_bytes(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, as_bytes(content) if isinstance(content, dict) else content)
-    return buffer.getvalue()
+    return zipped({name: as_bytes(c) if isinstance(c, dict) else c for name, c in files.items()})
 
 
 def read_csv(path, delimiter=","):

@@ -1,8 +1,6 @@
 """`marginlab demo`: an instructor's week, on a simulated class."""
 
-import io
 import random
-import zipfile
 from pathlib import Path
 
 from rich.console import Console
@@ -11,7 +9,7 @@ from marginlab_grader.cells import WRITTEN_PREFIX, Notebook, dump_notebook, read
 from marginlab_grader.course import Course
 from marginlab_grader.demo.students import simulated_notebook
 from marginlab_grader.errors import UserError
-from marginlab_grader.files import write_atomically, write_if_missing
+from marginlab_grader.files import write_atomically, write_if_missing, zipped
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.grading import batch
 from marginlab_grader.grading.summary import print_summary
@@ -60,14 +58,12 @@ def _canvas_zip(released: Notebook) -> bytes:
     for cell in notebooks[3]["cells"]:  # as some editors save it
         cell["metadata"] = {}
     texts = [dump_notebook(notebook) for notebook in [*notebooks, released]]
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, text in enumerate([*texts, texts[0][:5000]], 1):
-            late = "_LATE" if number == 5 else ""
-            name = f"simulated{number:02}{late}_{1000 + number}_{7000 + number}_{LESSON}.ipynb"
-            archive.writestr(name, text)
-        archive.writestr(f"simulated02_1002_7100_{LESSON} (1).ipynb", texts[-1])
-    return buffer.getvalue()
+    files = {}
+    for number, text in enumerate([*texts, texts[0][:5000]], 1):
+        late = "_LATE" if number == 5 else ""
+        files[f"simulated{number:02}{late}_{1000 + number}_{7000 + number}_{LESSON}.ipynb"] = text
+    files[f"simulated02_1002_7100_{LESSON} (1).ipynb"] = texts[-1]
+    return zipped(files)
 
 
 def _mark_written_answers(course: Course) -> None:

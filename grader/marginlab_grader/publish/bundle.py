@@ -1,12 +1,10 @@
 """`marginlab release`: the instructor's edits taken up, and the zip that students get."""
 
-import io
-import zipfile
 from pathlib import Path
 
 from marginlab_grader.cells import read_source
 from marginlab_grader.course import Course
-from marginlab_grader.files import check_output, write_atomically
+from marginlab_grader.files import check_output, write_atomically, zipped
 from marginlab_grader.gradebook.reconcile import reconcile
 from marginlab_grader.grading.freshness import digest
 from marginlab_grader.installed import package_files, requirements
@@ -50,9 +48,5 @@ def release(course: Course, lessons: list[str], out: Path) -> str:
     files |= package_files(("marginlab",))
     # Named for its content, so that unzipping a correction never overwrites a student's work.
     top = f"marginlab-{digest(*files.values())[:8]}"
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
-        for name, content in files.items():
-            bundle.writestr(f"{top}/{name}", content)
-    write_atomically(out, buffer.getvalue())
+    write_atomically(out, zipped({f"{top}/{name}": content for name, content in files.items()}))
     return top

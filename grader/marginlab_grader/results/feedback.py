@@ -4,15 +4,13 @@ A page is built from the student's own text, the marks and result.json. Nothing 
 holds or that the graded process printed is read, so no hidden input can reach it.
 """
 
-import zipfile
 from dataclasses import dataclass, field
-from io import BytesIO
 from pathlib import Path
 
 from marginlab_grader.cells import TEST_PREFIX, Cell, grade_id, parse_notebook
 from marginlab_grader.course import Course
 from marginlab_grader.errors import UserError
-from marginlab_grader.files import check_output, write_atomically
+from marginlab_grader.files import check_output, write_atomically, zipped
 from marginlab_grader.gradebook.read import Grade
 from marginlab_grader.grading.identify import names_answered
 from marginlab_grader.grading.result import ExerciseResult
@@ -101,12 +99,11 @@ def _zip_for_moodle(marks: LessonMarks, pages: dict[str, Path], out: Path) -> li
     folders = {row.student: row.receipt.folder for row in marks.students if row.receipt}
     if not any(folders.values()):
         raise UserError(f"{marks.lesson} was not collected from Moodle, so there is no zip for it.")
-    notes, buffer = [], BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for student, page in pages.items():
-            if folders.get(student):
-                archive.write(page, f"{folders[student]}/feedback-{page.name}")
-            else:
-                notes.append(f"{student} did not hand in through Moodle, and is not in the zip.")
-    write_atomically(out, buffer.getvalue())
+    notes, files = [], {}
+    for student, page in pages.items():
+        if folders.get(student):
+            files[f"{folders[student]}/feedback-{page.name}"] = page.read_bytes()
+        else:
+            notes.append(f"{student} did not hand in through Moodle, and is not in the zip.")
+    write_atomically(out, zipped(files))
     return [*notes, f"Wrote {out}"]
