@@ -5,15 +5,16 @@ from contextlib import closing, contextmanager
 import pytest
 from hypothesis import settings
 
-from marginlab_grader.cells import read_source
-from marginlab_grader.course import Course
-from marginlab_grader.grading import batch, executors, worker
-from marginlab_grader.grading.limits import Limits
-from marginlab_grader.grading.mark import mark
-from marginlab_grader.grading.prepare import prepare_task
-from marginlab_grader.grading.sandbox.launch import Sandbox
-from marginlab_grader.lessons import shipped_files
+from marginlab_grader.batch import executors, worker
+from marginlab_grader.batch.grade import grade_class
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import shipped_files
+from marginlab_grader.course.limits import Limits
+from marginlab_grader.marking.mark import mark
+from marginlab_grader.marking.prepare import prepare_task
+from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.publish.new_course import init_course
+from marginlab_grader.sandbox.launch import Sandbox
 from tests.support.notebooks import LESSON, as_bytes
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -74,7 +75,7 @@ def grade(warm_sandbox):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(executors, "local_pool", one_thread)
             patch.setattr(worker, "own_sandbox", lambda limits, root: warm_sandbox)
-            (done,) = batch.grade(course, [lesson], **options)
+            (done,) = grade_class(course, [lesson], **options)
         assert done.failures == {}
         return done
 

@@ -11,10 +11,10 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from marginlab_grader.course import Course
-from marginlab_grader.files import write_atomically
-from marginlab_grader.grading.result import read_result
-from marginlab_grader.lessons import LESSONS
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import LESSONS
+from marginlab_grader.course.result import read_result
+from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.results.export import export
 from marginlab_grader.results.feedback import write_feedback

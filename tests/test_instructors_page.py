@@ -1,11 +1,11 @@
-"""The commands of docs/instructors.md, in the page's order, and `marginlab demo`."""
+"""The commands of docs/instructors.md, in the page's order."""
 
 import re
 import shlex
 import sys
 
-from marginlab_grader.lessons import LESSONS, shipped_files
-from tests.support.courses import ACTIVATED, marginlab, read_csv, run, zip_bytes
+from marginlab_grader.course.lessons import LESSONS, shipped_files
+from tests.support.courses import ACTIVATED, read_csv, run, zip_bytes
 from tests.support.notebooks import RIGHT, answering, blank
 from tests.support.sheets import canvas_rows, moodle_rows, save
 
@@ -33,13 +33,3 @@ def test_every_command_on_the_page_works(tmp_path):
     assert read_csv(folder / "marks.csv")[0]["total"] == "11"
     written = ["students.zip", "feedback.zip", "autograder.zip", "reports/01_perceptron.html"]
     assert [name for name in written if not (folder / name).is_file()] == []
-
-
-def test_the_demo_grades_right_partly_right_and_blank_notebooks(tmp_path):
-    printed = marginlab("demo", cwd=tmp_path).stdout
-    points = {float(each) for each in re.findall(r"([\d.]+) of 11", printed)}
-    assert {0, 11} < points
-    statuses = {row["status"] for row in read_csv(tmp_path / "demo" / "marks.csv")}
-    assert statuses == {"graded", "not yet marked", "unreadable"}
-    assert len(list(tmp_path.glob("demo/feedback/*/*/*.html"))) == 12
-    assert "simulated" in (tmp_path / "demo/reports/01_perceptron.html").read_text("utf-8")

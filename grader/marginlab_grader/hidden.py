@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 from marginlab.checking.notebook import try_answer
-from marginlab_grader.cells import TEST_PREFIX, points_of, read_source
-from marginlab_grader.course import SETTINGS_FILE, Course
+from marginlab_grader.authoring.keys import exercise_key
+from marginlab_grader.course.folder import SETTINGS_FILE, Course
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.exercises.keys import exercise_key
+from marginlab_grader.notebook.cells import TEST_PREFIX, points_of, read_source
 
 SEED_WITHOUT_A_COURSE = "no course"
 

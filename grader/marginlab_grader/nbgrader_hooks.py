@@ -11,17 +11,18 @@ from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from marginlab_grader.cells import parse_notebook, read_source
-from marginlab_grader.course import Course
+from marginlab_grader.batch.store import Finished, store
+from marginlab_grader.batch.worker import do_job
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.limits import Limits
+from marginlab_grader.course.submission import Submission
 from marginlab_grader.gradebook.connect import open_gradebook
+from marginlab_grader.gradebook.freshness import Freshness
 from marginlab_grader.gradebook.lateness import apply_late_penalties
 from marginlab_grader.gradebook.reconcile import reconcile
-from marginlab_grader.grading.freshness import Freshness, Submission
-from marginlab_grader.grading.limits import Limits
-from marginlab_grader.grading.prepare import prepare_task
-from marginlab_grader.grading.store import Finished, store
-from marginlab_grader.grading.worker import do_job
-from marginlab_grader.publish.student_notebook import student_notebook
+from marginlab_grader.marking.prepare import prepare_task
+from marginlab_grader.notebook.cells import parse_notebook, read_source
+from marginlab_grader.notebook.strip import student_notebook
 
 Resources = dict[str, Any]
 

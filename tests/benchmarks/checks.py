@@ -5,8 +5,8 @@ import statistics
 from contextlib import redirect_stdout
 
 from marginlab import check
+from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.lessons import LESSONS
 from tests.benchmarks.measuring import header, row, seconds_for
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from marginlab_grader.course import Course
+from marginlab_grader.course.folder import Course
 from marginlab_grader.intake.collect import collect
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.results.export import export

@@ -5,7 +5,7 @@ import json
 import nbformat
 from nbclient import NotebookClient
 
-from marginlab_grader.lessons import LESSONS
+from marginlab_grader.course.lessons import LESSONS
 from tests.benchmarks.measuring import header, row, seconds_for
 from tests.support.notebooks import as_bytes, solved
 

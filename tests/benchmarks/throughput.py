@@ -7,11 +7,11 @@ import numpy as np
 
 import marginlab
 from marginlab.checking.calls import call_each
-from marginlab_grader.cells import grade_id
-from marginlab_grader.course import Course
+from marginlab_grader.authoring.keys import exercise_key
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.exercises.keys import exercise_key
-from marginlab_grader.lessons import LESSONS
+from marginlab_grader.notebook.cells import grade_id
 from marginlab_grader.publish.new_course import init_course
 from tests.benchmarks.measuring import (
     header,

@@ -7,8 +7,8 @@ from marginlab.checking.judge import judge
 from marginlab.checking.key import public_key
 from marginlab.checking.notebook import try_answer
 from marginlab.checking.time_limit import cpu_limit
-from marginlab_grader.exercises.fairness import faults
-from marginlab_grader.exercises.keys import exercise_key
+from marginlab_grader.authoring.fairness import faults
+from marginlab_grader.authoring.keys import exercise_key
 from tests.support.catalogue import each_exercise
 from tests.support.mutation import mutants
 

@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from marginlab_grader.lessons import LESSONS, shipped_files
+from marginlab_grader.course.lessons import LESSONS, shipped_files
 from tests.support.courses import read_csv, run
 from tests.support.jupyter import serving
 from tests.support.notebooks import LESSON, answering, as_bytes

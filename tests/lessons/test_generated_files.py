@@ -9,12 +9,12 @@ import pytest
 from nbclient import NotebookClient
 
 from marginlab.checking.key import PUBLIC_KEYS, public_key
-from marginlab_grader.cells import WRITTEN_PREFIX, grade_id, read_source
+from marginlab_grader.authoring.keys import PUBLIC_SEED, lesson_key
+from marginlab_grader.course.lessons import notebook_in, shipped_files
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.exercises.keys import PUBLIC_SEED, lesson_key
-from marginlab_grader.lessons import notebook_in, shipped_files
+from marginlab_grader.notebook.cells import WRITTEN_PREFIX, grade_id, read_source
+from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.publish.source import build_source
-from marginlab_grader.publish.student_notebook import student_notebook
 from tests.support.catalogue import each_lesson
 
 STALE = "out of date: run `make notebooks`"
@@ -39,7 +39,7 @@ def leaves(tree):
 @each_lesson
 def test_the_public_key_has_not_drifted(lesson):
     stored = leaves(json.loads((PUBLIC_KEYS / f"{lesson}.json").read_bytes()))
-    fresh = leaves(lesson_key(lesson, PUBLIC_SEED).to_json())
+    fresh = leaves(lesson_key(lesson, exercises_of(lesson), PUBLIC_SEED).to_json())
     near = partial(pytest.approx, rel=1e-5, abs=1e-5, nan_ok=True)
     assert stored == [near(leaf) if isinstance(leaf, float) else leaf for leaf in fresh], STALE
 

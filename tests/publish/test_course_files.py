@@ -5,15 +5,15 @@ import zipfile
 
 import pytest
 
-from marginlab_grader.cells import WRITTEN_PREFIX, grade_id, read_source
-from marginlab_grader.course import Course
-from marginlab_grader.errors import UserError
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import LESSONS, shipped_files
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.lessons import LESSONS, shipped_files
+from marginlab_grader.notebook.cells import WRITTEN_PREFIX, grade_id, read_source
+from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish import new_course as init
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.lab import copy_missing_notebooks
-from tests.support.courses import editing, files_in, marginlab, mark_by_hand, run, submit
+from tests.support.courses import editing, files_in, mark_by_hand, run, submit
 from tests.support.notebooks import LESSON, add, cell, copy_of, solved
 
 
@@ -118,26 +118,3 @@ def test_lab_copies_only_what_is_missing(tmp_path):
     (tmp_path / f"{LESSON}.ipynb").write_text("my work")
     assert [copy_missing_notebooks(tmp_path) for _ in range(2)] == [5, 0]
     assert (tmp_path / f"{LESSON}.ipynb").read_text() == "my work"
-
-
-@pytest.mark.parametrize(
-    ("command", "settings", "said"),
-    [
-        ("grade", None, "is not a course"),
-        ("release --out a.zip", None, "is not a course"),
-        ("grade 07_kernels", "", "no lesson '07_kernels'"),
-        ("export --out a.csv", "", "no submissions yet"),
-        ("grade", "timezone = 'Mars'", "is no time zone"),
-        ("grade", "[limits]\nmemory = 1", "memory is no limit"),
-        ("grade", "[limits]\nmemory_mb = '2'", "positive number"),
-        ("grade", "format = 2", "newer format"),
-        ("grade", "timezone = ", "not TOML"),
-        ("demo .", "", "is not empty"),
-    ],
-)
-def test_a_wrong_command_gets_one_clear_line(tmp_path, command, settings, said):
-    if settings is not None:
-        (tmp_path / "marginlab.toml").write_text(settings)
-    done = marginlab(*command.split(), cwd=tmp_path, check=False)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
-    assert said in done.stderr

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from marginlab_grader.course import Course
-from marginlab_grader.errors import UserError
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.roster import Person
 from marginlab_grader.gradebook.students import enrol
+from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.results.export import export
-from marginlab_grader.roster import Person
 from tests.support.courses import BIN, collect_zip, mark_by_hand, read_csv, run, submit
 from tests.support.notebooks import LESSON, answering, solved
 from tests.support.sheets import canvas_rows, moodle_rows, save, save_as_german_excel

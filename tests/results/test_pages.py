@@ -4,19 +4,14 @@ import html
 import re
 import shutil
 import zipfile
-from html.parser import HTMLParser
 
 import pytest
 from nbconvert.filters import markdown2html
 
-from marginlab_grader.cells import read_source
-from marginlab_grader.course import Course
+from marginlab_grader.authoring.keys import exercise_key
+from marginlab_grader.course.folder import Course
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.exercises.keys import exercise_key
-from marginlab_grader.grading.sanitise import inert_markdown
-from marginlab_grader.lessons import LESSONS
 from marginlab_grader.results.feedback import write_feedback
-from marginlab_grader.results.markup import render_markdown
 from marginlab_grader.results.report import write_report
 from tests.support.courses import collect_zip, editing, mark_by_hand, submit
 from tests.support.notebooks import (
@@ -29,25 +24,11 @@ from tests.support.notebooks import (
     predict,
     solved,
 )
+from tests.support.pages import Page, page_of
 
 NO_BIAS = mistake("predict", "bias_forgotten")
 SPY = predict("print(X)", "raise ValueError(X.tolist())")
 ACTIVE = "\n\n".join(ACTIVE_TEXTS)
-
-
-class Markup(HTMLParser):
-    """What in a page could run a script or reach the network."""
-
-    def __init__(self, page):
-        super().__init__()
-        self.active = []
-        self.feed(page)
-
-    def handle_starttag(self, tag, attributes):
-        self.active += [tag] * (tag in ("script", "iframe", "svg", "link", "object", "form"))
-        for name, value in attributes:
-            points_out = name in ("src", "href") and not value.startswith(("#", "data:image/png"))
-            self.active += [f"{tag} {name}"] * (name.startswith("on") or points_out)
 
 
 @pytest.fixture(scope="module")
@@ -70,10 +51,6 @@ def graded(new_course, tmp_path_factory, grade):
     mark_by_hand(course, "a", "written_averaging", 1.5, "Why is $x^2$ *so*?")
     write_feedback(course, [LESSON], course.root / "moodle.zip")
     return course
-
-
-def page_of(course, student):
-    return (course.root / "feedback" / student / LESSON / f"{LESSON}.html").read_text("utf-8")
 
 
 def test_feedback_has_the_marks_the_code_the_diagnosis_and_the_comment(graded):
@@ -112,21 +89,10 @@ def test_the_report_says_what_to_reteach_and_who_needs_a_person(graded):
 
 
 def test_no_page_runs_a_script_or_needs_the_network(graded):
-    assert len(Markup(markdown2html(ACTIVE)).active) > 5
+    assert len(Page(markdown2html(ACTIVE)).active) > 5
     pages = [*graded.root.glob("feedback/*/*/*.html"), write_report(graded, LESSON)]
     assert len(pages) == 7
-    assert [found for page in pages for found in Markup(page.read_text("utf-8")).active] == []
-
-
-@pytest.mark.parametrize("text", ACTIVE_TEXTS)
-def test_markdown_for_formgrader_is_inert(text):
-    assert Markup(markdown2html(inert_markdown(text, {})[0])).active == []
-
-
-def test_a_pasted_picture_is_kept_unless_it_can_hold_a_script():
-    pasted = {"a.png": {"image/png": "AAAA"}, "b.svg": {"image/svg+xml": "AAAA"}}
-    text, kept = inert_markdown("![a](attachment:a.png) ![b](attachment:b.svg)", pasted)
-    assert (text, list(kept)) == ("![a](attachment:a.png) ![b] (attachment:b.svg)", ["a.png"])
+    assert [found for page in pages for found in Page(page.read_text("utf-8")).active] == []
 
 
 def test_moodles_zip_is_laid_out_like_its_download(graded):
@@ -142,12 +108,3 @@ def test_a_page_is_withdrawn_when_its_marks_go_stale(course, grade):
     submit(course, "a", answering())
     assert "No page for a: stale" in write_feedback(course, [LESSON])[0]
     assert list(course.root.glob("feedback/*/*/*")) == []
-
-
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_every_formula_of_a_lesson_converts(new_course, lesson):
-    cells = read_source(new_course.source(lesson))["cells"]
-    text = "\n\n".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")
-    page = re.sub(r"(?s)<pre>.*?</pre>", "", render_markdown(text))
-    assert "<math" in page
-    assert re.findall(r"\\[a-zA-Z]+|\$", page) == []

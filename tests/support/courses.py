@@ -7,11 +7,11 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from marginlab_grader.cells import dump_notebook, read_source
-from marginlab_grader.files import write_atomically, zipped
 from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.intake.collect import collect
+from marginlab_grader.notebook.cells import dump_notebook, read_source
+from marginlab_grader.plumbing.files import write_atomically, zipped
 from tests.support.notebooks import LESSON, as_bytes
 
 BIN = Path(sys.executable).parent

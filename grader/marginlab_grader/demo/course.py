@@ -5,21 +5,21 @@ from pathlib import Path
 
 from rich.console import Console
 
-from marginlab_grader.cells import WRITTEN_PREFIX, Notebook, dump_notebook, read_source
-from marginlab_grader.course import Course
+from marginlab_grader.batch.grade import grade_class
+from marginlab_grader.batch.summary import print_summary
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.demo.students import simulated_notebook
-from marginlab_grader.errors import UserError
-from marginlab_grader.files import write_atomically, write_if_missing, zipped
 from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.grading import batch
-from marginlab_grader.grading.summary import print_summary
 from marginlab_grader.intake.collect import collect
-from marginlab_grader.lessons import LESSONS
+from marginlab_grader.notebook.cells import WRITTEN_PREFIX, Notebook, dump_notebook, read_source
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import write_atomically, write_if_missing, zipped
+from marginlab_grader.plumbing.terminal import progress_bars
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.results.export import export
 from marginlab_grader.results.feedback import write_feedback
 from marginlab_grader.results.report import write_report
-from marginlab_grader.terminal import progress_bars
 
 LESSON = LESSONS[0]
 MARKER_FILE = "SIMULATED.txt"
@@ -40,7 +40,7 @@ def run_demo(folder: Path, console: Console) -> None:
     print(collect(course, LESSON, download).table())
     console.rule("grade")
     with progress_bars() as advance:
-        (run,) = batch.grade(course, [LESSON], advance=advance)
+        (run,) = grade_class(course, [LESSON], advance=advance)
     print_summary(console, course, run)
     if run.failures:
         raise UserError("The demonstration could not be graded.")

@@ -4,8 +4,8 @@ import copy
 import random
 from collections.abc import Mapping
 
-from marginlab_grader.cells import WRITTEN_PREFIX, Notebook, grade_id
 from marginlab_grader.exercises import exercises_of
+from marginlab_grader.notebook.cells import WRITTEN_PREFIX, Notebook, grade_id
 
 WRITTEN = (
     "A simulated answer: the margin is $m = y\\,(w \\cdot x + b)$, and $m \\le 0$ is a mistake."

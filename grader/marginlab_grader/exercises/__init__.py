@@ -4,8 +4,8 @@ import importlib
 import inspect
 from functools import cache
 
-from marginlab_grader.exercises.declare import Exercise
-from marginlab_grader.lessons import module_name
+from marginlab_grader.authoring import Exercise
+from marginlab_grader.course.lessons import module_name
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import logging
 
-from marginlab_grader.course import Course
+from marginlab_grader.course.folder import Course
 from marginlab_grader.gradebook.read import late_penalties
 
 

@@ -3,10 +3,10 @@
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any
 
-from marginlab_grader.course import Course
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.standing import Grade
 
 BUSY_SECONDS = 60  # Formgrader may be writing a mark
 SUBMISSIONS = """
@@ -14,19 +14,6 @@ SUBMISSIONS = """
     JOIN assignment ON assignment.id = submission.assignment_id AND assignment.name = ?
     JOIN submitted_notebook AS notebook ON notebook.assignment_id = submission.id
 """
-
-
-@dataclass(frozen=True)
-class Grade:
-    auto: float | None
-    manual: float | None
-    extra: float | None
-
-    @property
-    def score(self) -> float | None:
-        """None while unmarked."""
-        given = self.auto if self.manual is None else self.manual
-        return None if given is None else given + (self.extra or 0)
 
 
 def grades(course: Course, lesson: str) -> dict[str, dict[str, Grade]]:

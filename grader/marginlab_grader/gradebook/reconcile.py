@@ -13,11 +13,11 @@ import nbformat
 from nbgrader import api, utils
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
 
-from marginlab_grader.cells import Notebook, dump_notebook, grade_id
-from marginlab_grader.course import Course
-from marginlab_grader.errors import UserError
+from marginlab_grader.course.folder import Course
 from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.publish.stamp import stamp
+from marginlab_grader.notebook.cells import Notebook, dump_notebook, grade_id
+from marginlab_grader.notebook.stamp import stamp
+from marginlab_grader.plumbing.errors import UserError
 
 Rows = dict[tuple[type, str], dict[str, Any]]  # the columns, by table and grade_id
 

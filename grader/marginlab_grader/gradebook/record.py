@@ -11,31 +11,31 @@ NO_RESPONSE = "No response."
 
 
 @dataclass(frozen=True)
-class Entry:
+class Scored:
     student: str
     timestamp: datetime | None
     scores: dict[str, float | None]
     blank: list[str]
 
 
-def record(book: api.Gradebook, lesson: str, entries: list[Entry]) -> set[str]:
+def record(book: api.Gradebook, lesson: str, batch: list[Scored]) -> set[str]:
     """Record a batch in one commit, and return those of its students who have manual marks."""
     notebook = book.find_notebook(lesson, lesson)
     marked = {cell.id: cell.name for cell in [*notebook.grade_cells, *notebook.task_cells]}
     commented = {cell.id: cell.name for cell in [*notebook.solution_cells, *notebook.task_cells]}
-    students = [entry.student for entry in entries]
+    students = [scored.student for scored in batch]
     known = set(book.db.scalars(select(api.Student.id).where(api.Student.id.in_(students))))
     book.db.add_all(api.Student(id=student) for student in students if student not in known)
     submissions = _submissions(book, notebook, students)
     manually_marked = set()
-    for entry in entries:
-        submission = submissions.get(entry.student)
+    for scored in batch:
+        submission = submissions.get(scored.student)
         if submission is None:
             submission = api.SubmittedAssignment(
-                assignment_id=notebook.assignment_id, student_id=entry.student
+                assignment_id=notebook.assignment_id, student_id=scored.student
             )
             book.db.add(submission)
-        submission.timestamp = entry.timestamp or submission.timestamp
+        submission.timestamp = scored.timestamp or submission.timestamp
         if not submission.notebooks:
             submission.notebooks.append(
                 api.SubmittedNotebook(
@@ -45,13 +45,13 @@ def record(book: api.Gradebook, lesson: str, entries: list[Entry]) -> set[str]:
                 )
             )
         for grade in submission.notebooks[0].grades:
-            grade.auto_score = entry.scores[marked[grade.cell_id]]
+            grade.auto_score = scored.scores[marked[grade.cell_id]]
             grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
             if grade.manual_score is not None:
-                manually_marked.add(entry.student)
+                manually_marked.add(scored.student)
         for comment in submission.notebooks[0].comments:
             comment.auto_comment = (
-                NO_RESPONSE if commented[comment.cell_id] in entry.blank else None
+                NO_RESPONSE if commented[comment.cell_id] in scored.blank else None
             )
     book.db.commit()
     return manually_marked

@@ -2,9 +2,9 @@
 
 from nbgrader import api
 
-from marginlab_grader.course import Course
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.roster import Person
 from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.roster import Person
 
 # Formgrader puts a name into its page unescaped. roster.json keeps the exact one.
 INERT = str.maketrans("<>", "‹›")

@@ -4,11 +4,11 @@ import io
 import zipfile
 from pathlib import Path
 
-from marginlab_grader.cells import read_source
-from marginlab_grader.course import SETTINGS_FILE, Course
-from marginlab_grader.files import check_output, write_atomically
-from marginlab_grader.installed import package_files, requirements
-from marginlab_grader.publish.student_notebook import student_notebook
+from marginlab_grader.course.folder import SETTINGS_FILE, Course
+from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.strip import student_notebook
+from marginlab_grader.plumbing.files import check_output, write_atomically
+from marginlab_grader.plumbing.installed import package_files, requirements
 
 SCRIPTS = ("setup.sh", "run_autograder")
 

@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from marginlab_grader.cells import TEST_PREFIX, points_of, read_source
-from marginlab_grader.course import Course
-from marginlab_grader.files import write_atomically
-from marginlab_grader.grading.limits import MEGABYTE
-from marginlab_grader.grading.mark import mark
-from marginlab_grader.grading.prepare import prepare_task
-from marginlab_grader.grading.result import Result
-from marginlab_grader.grading.sandbox.launch import Sandbox
-from marginlab_grader.grading.task import Task
-from marginlab_grader.intake.archive import Archive, CannotRead
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.limits import MEGABYTE
+from marginlab_grader.course.result import Result
 from marginlab_grader.intake.attempts import weigh
+from marginlab_grader.lms.archive import Archive, CannotRead
+from marginlab_grader.marking.mark import mark
+from marginlab_grader.marking.prepare import prepare_task
+from marginlab_grader.marking.task import Task
+from marginlab_grader.notebook.cells import TEST_PREFIX, points_of, read_source
+from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.sandbox.launch import Sandbox
 
 # What fits beside the grader in Gradescope's 768 MB, and in 10 minutes of half a processor.
 MOST_MEMORY_MB = 350

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from marginlab_grader.cells import WRITTEN_PREFIX, Unreadable, grade_id, parse_notebook
-from marginlab_grader.grading.identify import (
-    describe_lesson,
-    exercise_names,
-    lesson_of,
-    names_answered,
+from marginlab_grader.notebook.cells import (
+    TEXT_STUB,
+    WRITTEN_PREFIX,
+    Unreadable,
+    grade_id,
+    parse_notebook,
 )
-from marginlab_grader.grading.rebuild import TEXT_STUB
+from marginlab_grader.notebook.definitions import names_answered
+from marginlab_grader.notebook.which_lesson import describe_lesson, exercise_names, lesson_of
 
 NO_NOTEBOOK, DAMAGED_NOTEBOOK, OTHER_LESSON, THIS_LESSON = range(4)
 

@@ -6,17 +6,18 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from marginlab_grader.course import Course
-from marginlab_grader.errors import UserError
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.roster import Receipt, Roster
 from marginlab_grader.gradebook.read import student_names
 from marginlab_grader.gradebook.students import enrol
-from marginlab_grader.intake.archive import Archive, Entry
 from marginlab_grader.intake.filing import Line, file_student
-from marginlab_grader.intake.identity import Identities
-from marginlab_grader.intake.naming import Owners, find_owners
-from marginlab_grader.moodle_worksheet import Worksheet
-from marginlab_grader.roster import Receipt, Roster
-from marginlab_grader.terminal import printable
+from marginlab_grader.intake.student_ids import Identities
+from marginlab_grader.lms.archive import Archive, Entry
+from marginlab_grader.lms.moodle_worksheet import Worksheet
+from marginlab_grader.lms.owners import Owners
+from marginlab_grader.lms.systems import find_owners
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.terminal import printable
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from typing import Literal
 
 from nbgrader.utils import parse_utc
 
-from marginlab_grader.course import Course
-from marginlab_grader.files import write_atomically
-from marginlab_grader.grading.freshness import TIMESTAMP_FILE, digest, submitted_file
-from marginlab_grader.grading.limits import MEGABYTE
-from marginlab_grader.intake.archive import CannotRead, Entry
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.limits import MEGABYTE
+from marginlab_grader.course.roster import Receipt
+from marginlab_grader.course.submission import TIMESTAMP_FILE, submitted_file
 from marginlab_grader.intake.attempts import THIS_LESSON, Attempt, weigh
-from marginlab_grader.intake.naming import Owners
-from marginlab_grader.roster import Receipt
+from marginlab_grader.lms.archive import CannotRead, Entry
+from marginlab_grader.lms.owners import Owners
+from marginlab_grader.plumbing.files import digest, write_atomically
 
 Fate = Literal["filed", "superseded", "ignored", "refused"]
 

@@ -4,16 +4,17 @@ import json
 import sys
 
 from marginlab.checking.key import PUBLIC_KEYS
-from marginlab_grader.cells import dump_notebook
-from marginlab_grader.exercises.keys import PUBLIC_SEED, lesson_key
-from marginlab_grader.files import write_atomically
-from marginlab_grader.lessons import LESSONS, notebook_in, shipped_files
+from marginlab_grader.authoring.keys import PUBLIC_SEED, lesson_key
+from marginlab_grader.course.lessons import LESSONS, notebook_in, shipped_files
+from marginlab_grader.exercises import exercises_of
+from marginlab_grader.notebook.cells import dump_notebook
+from marginlab_grader.notebook.strip import student_notebook
+from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.source import build_source, run_source
-from marginlab_grader.publish.student_notebook import student_notebook
 
 
 def regenerate(lesson: str) -> None:
-    key = lesson_key(lesson, PUBLIC_SEED)
+    key = lesson_key(lesson, exercises_of(lesson), PUBLIC_SEED)
     stored = json.dumps(key.to_json(), separators=(",", ":"), ensure_ascii=False)
     write_atomically(PUBLIC_KEYS / f"{lesson}.json", stored.replace('{"name"', '\n{"name"') + "\n")
     path = notebook_in(shipped_files() / "solutions", lesson)

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from marginlab_grader.cells import read_source
-from marginlab_grader.course import Course
-from marginlab_grader.files import check_output, write_atomically, zipped
+from marginlab_grader.course.folder import Course
 from marginlab_grader.gradebook.reconcile import reconcile
-from marginlab_grader.grading.freshness import digest
-from marginlab_grader.installed import package_files, requirements
-from marginlab_grader.publish.student_notebook import student_notebook
+from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.strip import student_notebook
+from marginlab_grader.plumbing.files import check_output, digest, write_atomically, zipped
+from marginlab_grader.plumbing.installed import package_files, requirements
 
 # Their versions are declared in pyproject.toml alone.
 STUDENTS_NEED = {

@@ -5,9 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from marginlab_grader.course import SETTINGS_FILE
-from marginlab_grader.files import write_if_missing
-from marginlab_grader.lessons import shipped_files
+from marginlab_grader.course.folder import SETTINGS_FILE
+from marginlab_grader.course.lessons import shipped_files
+from marginlab_grader.plumbing.files import write_if_missing
 
 
 def copy_missing_notebooks(folder: Path) -> int:

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from marginlab_grader.cells import read_source
-from marginlab_grader.course import SETTINGS_FILE, Course
-from marginlab_grader.errors import UserError
-from marginlab_grader.files import write_if_missing
+from marginlab_grader.course.folder import SETTINGS_FILE, Course
+from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.gradebook.connect import CONFIG_FILE
 from marginlab_grader.gradebook.reconcile import reconcile
-from marginlab_grader.lessons import shipped_files
-from marginlab_grader.publish.student_notebook import student_notebook
+from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.strip import student_notebook
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import write_if_missing
 
 GITIGNORE = "# The secret seed, and backups of the gradebook.\n/.marginlab/\n"
 

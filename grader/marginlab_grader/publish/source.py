@@ -10,10 +10,16 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from marginlab_grader.cells import SETUP_TAG, TEST_PREFIX, WRITTEN_PREFIX, grade_id, tags_of
+from marginlab_grader.authoring import Exercise
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.exercises.declare import Exercise
-from marginlab_grader.publish.stamp import stamp
+from marginlab_grader.notebook.cells import (
+    SETUP_TAG,
+    TEST_PREFIX,
+    WRITTEN_PREFIX,
+    grade_id,
+    tags_of,
+)
+from marginlab_grader.notebook.stamp import stamp
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 WIDGET = "application/vnd.jupyter.widget-view+json"

@@ -3,14 +3,15 @@
 from collections import Counter
 from pathlib import Path
 
-from marginlab_grader.cells import TEST_PREFIX
-from marginlab_grader.course import Course
-from marginlab_grader.errors import UserError
-from marginlab_grader.files import check_output, write_atomically
-from marginlab_grader.results.canvas import canvas_sheet
-from marginlab_grader.results.marks import LessonMarks, lesson_marks
-from marginlab_grader.results.moodle import moodle_sheet
-from marginlab_grader.sheets import as_text, csv_bytes, plain_number
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.standing import LessonMarks
+from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.lms.canvas import canvas_sheet
+from marginlab_grader.lms.moodle import moodle_sheet
+from marginlab_grader.lms.sheets import as_text, csv_bytes, plain_number
+from marginlab_grader.notebook.cells import TEST_PREFIX
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import check_output, write_atomically
 
 
 def export(

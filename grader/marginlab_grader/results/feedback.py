@@ -7,14 +7,14 @@ holds or that the graded process printed is read, so no hidden input can reach i
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from marginlab_grader.cells import TEST_PREFIX, Cell, grade_id, parse_notebook
-from marginlab_grader.course import Course
-from marginlab_grader.errors import UserError
-from marginlab_grader.files import check_output, write_atomically, zipped
-from marginlab_grader.gradebook.read import Grade
-from marginlab_grader.grading.identify import names_answered
-from marginlab_grader.grading.result import ExerciseResult
-from marginlab_grader.results.marks import LessonMarks, StudentMarks, lesson_marks
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.result import ExerciseResult
+from marginlab_grader.course.standing import Grade, LessonMarks, StudentMarks
+from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id, parse_notebook
+from marginlab_grader.notebook.definitions import names_answered
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import check_output, write_atomically, zipped
 from marginlab_grader.results.pages import questions, template
 
 

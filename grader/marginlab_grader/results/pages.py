@@ -5,9 +5,15 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from marginlab_grader.cells import TEST_PREFIX, WRITTEN_PREFIX, Notebook, grade_id, nbgrader_of
-from marginlab_grader.results.markup import render_markdown
-from marginlab_grader.sheets import plain_number
+from marginlab_grader.lms.sheets import plain_number
+from marginlab_grader.notebook.cells import (
+    TEST_PREFIX,
+    WRITTEN_PREFIX,
+    Notebook,
+    grade_id,
+    nbgrader_of,
+)
+from marginlab_grader.notebook.render import render_markdown
 
 
 @cache

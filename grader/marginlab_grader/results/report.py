@@ -5,11 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from marginlab_grader.cells import TEST_PREFIX, grade_id, nbgrader_of
-from marginlab_grader.course import Course
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.standing import LessonMarks, StudentMarks
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.files import write_atomically
-from marginlab_grader.results.marks import LessonMarks, StudentMarks, lesson_marks
+from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id, nbgrader_of
+from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.results.pages import questions, template
 
 BANDS = 10

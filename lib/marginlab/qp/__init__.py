@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from marginlab.arrays import Vector
 from marginlab.qp.arguments import read_program
 from marginlab.qp.certificates import proves_infeasible, proves_no_minimum
-from marginlab.qp.optimum import verified_optimum
+from marginlab.qp.kkt import verified_optimum
 from marginlab.qp.program import SWAMPED, Entries, Program
 from marginlab.qp.scaling import scalings
 

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_reference.hard_svm import dual_scores
 
 exercise = Exercise(

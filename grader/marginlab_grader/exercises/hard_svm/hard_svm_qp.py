@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.hard_svm.shared import SIZES, pair
 from marginlab_reference.hard_svm import hard_svm_qp
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
-from marginlab_grader.exercises.declare import Case, Exercise, Redraw
+from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.exercises.hard_svm.shared import clear_cut, pair
 from marginlab_reference.hard_svm import primal_from_dual, solve_hard_dual, train_hard_svm
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix
+from marginlab_grader.authoring import Redraw
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Redraw
 from marginlab_reference.hard_svm import solve_hard_dual, train_hard_svm
 
 SIZES = [

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector, solve_qp
 from marginlab.checking.key import Leeway
-from marginlab_grader.exercises.declare import Case, Exercise, Redraw
+from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.exercises.hard_svm.shared import SIZES, clear_cut, pair, rectangle
 from marginlab_reference.hard_svm import solve_hard_dual, train_hard_svm
 

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Indices, Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.hard_svm.shared import clear_cut
 from marginlab_reference.hard_svm import support_vectors, train_hard_svm
 

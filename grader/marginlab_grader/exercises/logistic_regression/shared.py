@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.authoring import Case
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case
 
 TOLERANCE = 1e-9
 MANY = 2000

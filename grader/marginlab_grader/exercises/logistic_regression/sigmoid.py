@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 
 from marginlab import Array
-from marginlab_grader.exercises.declare import Exercise
+from marginlab_grader.authoring import Exercise
 from marginlab_grader.exercises.logistic_regression.shared import TOLERANCE, elementwise_cases
 from marginlab_reference.logistic_regression import sigmoid
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Orders, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.logistic_regression.shared import TOLERANCE, bags_of_words
 from marginlab_reference.logistic_regression import map_gradient, train_logistic_sgd
 

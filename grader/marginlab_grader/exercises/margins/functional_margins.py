@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
-from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises.margins import shared
 from marginlab_reference.margins import functional_margins
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from marginlab_grader.authoring import Case
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case
 
 Arguments = dict[str, Any]
 SIZES = [

@@ -1,7 +1,7 @@
 import numpy as np
 
 from marginlab import Labels, Matrix, Vector
-from marginlab_grader.exercises.declare import Exercise
+from marginlab_grader.authoring import Exercise
 from marginlab_grader.exercises.margins import shared
 from marginlab_reference.margins import geometric_margin, to_canonical
 

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_reference.margins import functional_margins, train_margin_perceptron
 
 exercise = Exercise(

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Matrix
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.perceptron.shared import long_decimals
 from marginlab_reference.perceptron import add_bias_feature
 

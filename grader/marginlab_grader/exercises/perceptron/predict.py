@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.perceptron.shared import TINY, close_calls, with_ties
 from marginlab_reference.perceptron import predict
 

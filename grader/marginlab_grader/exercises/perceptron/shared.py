@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Array, Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Redraw
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Redraw
 
 TINY = 1e-20  # below any tolerance that an answer might put on a tie
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.perceptron.shared import lopsided_pair, training_edges
 from marginlab_reference.perceptron import perceptron_update, train_averaged_perceptron
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises.sgd.shared import between
 from marginlab_reference.sgd import learning_rate
 

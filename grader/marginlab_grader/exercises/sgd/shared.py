@@ -5,8 +5,8 @@ from numpy.random import Generator
 
 from marginlab import Array, Labels, Matrix, Orders, Vector
 from marginlab.checking.key import Leeway
+from marginlab_grader.authoring import Redraw
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Redraw
 
 CORNER_WIDTH = 1e-4  # wider than np.isclose, with which an answer may look for the corner
 EITHER_SLOPE = "at a margin of 1 both slopes are right"

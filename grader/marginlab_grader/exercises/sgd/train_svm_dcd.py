@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Orders, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.sgd import shared
 from marginlab_grader.exercises.sgd.shared import between, crowd, varied_orders
 from marginlab_reference.sgd import train_svm_dcd

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
+from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise, Redraw
 from marginlab_grader.exercises.sgd.shared import any_slope, between, crowd, refuse_the_corner
 from marginlab_reference.sgd import learning_rate, svm_subgradient, train_svm_gd
 

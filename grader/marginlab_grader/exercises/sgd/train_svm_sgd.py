@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Orders, Vector
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise
 from marginlab_grader.exercises.sgd.shared import (
     any_slope,
     between,

@@ -1,7 +1,7 @@
 import numpy as np
 
 from marginlab import Array
-from marginlab_grader.exercises.declare import Exercise
+from marginlab_grader.authoring import Exercise
 from marginlab_grader.exercises.soft_svm.shared import margin_cases
 from marginlab_reference.soft_svm import hinge_loss
 

@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from marginlab import Array, Labels, Matrix, Vector
 from marginlab.checking.calls import Answer
+from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise, Redraw
 from marginlab_grader.exercises.soft_svm.shared import optimal_biases
 from marginlab_reference.soft_svm import hinge_loss, select_C, train_soft_svm
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from marginlab import Labels, Matrix, Vector
-from marginlab_grader.exercises.declare import Exercise
+from marginlab_grader.authoring import Exercise
 from marginlab_grader.exercises.soft_svm.shared import classifier_cases
 from marginlab_reference.soft_svm import slacks
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector
-from marginlab_grader.exercises.declare import Case, Exercise
+from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.exercises.soft_svm.shared import classifier_cases
 from marginlab_reference.soft_svm import svm_objective
 

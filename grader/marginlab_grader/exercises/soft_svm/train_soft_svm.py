@@ -5,8 +5,8 @@ from numpy.random import Generator
 
 from marginlab import Labels, Matrix, Vector, solve_qp
 from marginlab.checking.key import Leeway
+from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.exercises import draws
-from marginlab_grader.exercises.declare import Case, Exercise, Redraw
 from marginlab_grader.exercises.soft_svm.shared import optimal_biases
 from marginlab_reference.soft_svm import svm_objective, train_soft_svm
 

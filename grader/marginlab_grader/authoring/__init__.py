@@ -1,0 +1,5 @@
+"""Declaring an exercise, making its keys, and showing that they are fair."""
+
+from marginlab_grader.authoring.declare import Case, Exercise, Redraw
+
+__all__ = ["Case", "Exercise", "Redraw"]

@@ -1,0 +1,135 @@
+"""Making an exercise's key from a seed."""
+
+import hashlib
+import inspect
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from types import FrameType
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from marginlab.checking.calls import call, call_each
+from marginlab.checking.judge import EDGE_SLIP_CREDIT, judge, stage_of
+from marginlab.checking.key import Key, KeyCase, KeyMistake, LessonKey
+from marginlab.checking.outcome import Outcome
+from marginlab.checking.time_limit import OutOfTime
+from marginlab_grader.authoring import Case, Exercise, Redraw
+from marginlab_grader.authoring.declare import Mistake
+
+PUBLIC_SEED = "public"
+MOST_DRAWS = 300
+ENDLESS_LINES = 10_000
+NUDGE = 1e-3  # of the tolerance; far above rounding error
+
+
+def lesson_key(lesson: str, exercises: dict[str, Exercise], seed: str) -> LessonKey:
+    keys = {name: exercise_key(exercise, seed) for name, exercise in exercises.items()}
+    contract = [
+        [exercises[name].parts()[0], key.rule, key.tolerance, [case.kind for case in key.cases]]
+        for name, key in keys.items()
+    ]
+    return LessonKey(lesson, hashlib.sha256(json.dumps(contract).encode()).hexdigest()[:8], keys)
+
+
+def exercise_key(exercise: Exercise, seed: str) -> Key:
+    """The first draw that has no accidental tie and tells every known mistake apart."""
+    digest = hashlib.sha256(f"{seed} {exercise.name}".encode()).digest()
+    rng = np.random.default_rng(int.from_bytes(digest))
+    for _ in range(MOST_DRAWS):
+        try:
+            return draw_key(exercise, rng)
+        except Redraw as refusal:
+            reason = refusal
+    raise RuntimeError(f"{exercise.name}: no usable cases in {MOST_DRAWS} draws; last, {reason}")
+
+
+def draw_key(exercise: Exercise, rng: Generator) -> Key:
+    """One draw, or Redraw with the reason why it will not do."""
+    cases = sorted(exercise.draw_cases(rng), key=lambda case: case.edge)
+    key = Key(
+        exercise.name,
+        exercise.points,
+        exercise.returns,
+        exercise.rule,
+        exercise.tolerance,
+        tuple(_solved(exercise, case) for case in cases),
+        (),
+    )
+    for case, solved in zip(cases, key.cases, strict=True):
+        if stage_of(key, solved, solved.expected) != "passed":
+            raise ValueError(f"{key.name}: the reference fails its own case '{case.kind}'")
+        if not case.exact:
+            _refuse_if_unsteady(exercise, key, solved, rng)
+    key = replace(key, mistakes=tuple(_tried(exercise, key, known) for known in exercise.mistakes))
+    for mistake in key.mistakes:
+        if judge(key, mistake.outcomes).mistake is not mistake:
+            raise Redraw(f"{mistake.name} looks like another mistake")
+    return key
+
+
+def _solved(exercise: Exercise, case: Case) -> KeyCase:
+    parameters = list(inspect.signature(exercise.reference).parameters)
+    if list(case.arguments) != parameters[: len(case.arguments)]:
+        raise ValueError(f"{exercise.name}: the arguments of '{case.kind}' are not {parameters}")
+    arguments = {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in case.arguments.items()
+    }
+    expected = call(exercise.reference, arguments, exercise.returns)
+    if expected.error != (case.raises.__name__ if case.raises else ""):
+        raise Redraw(f"on '{case.kind}' the reference gave {expected.error or 'no error'}")
+    return KeyCase(case.kind, case.edge, arguments, replace(expected, line=""), case.leeway)
+
+
+def _refuse_if_unsteady(exercise: Exercise, key: Key, case: KeyCase, rng: Generator) -> None:
+    """Right answers round differently, so a tiny change of input must change little."""
+    nudges = {
+        name: value * rng.uniform(-1, 1, np.shape(value)) * NUDGE * key.tolerance
+        for name, value in case.arguments.items()
+        if np.asarray(value).dtype.kind == "f" and not name.startswith("y")
+    }
+    for sign in (1, -1):  # both ways, so that one of them crosses any tie
+        moved = {name: case.arguments[name] + sign * nudge for name, nudge in nudges.items()}
+        outcome = call(exercise.reference, case.arguments | moved, key.returns)
+        if stage_of(key, case, outcome) != "passed":
+            raise Redraw(f"'{case.kind}' is too near a tie")
+
+
+def _tried(exercise: Exercise, key: Key, mistake: Mistake) -> KeyMistake:
+    answer = exercise.compile(mistake.source)
+    limit = _line_limit(answer.__code__.co_filename) if mistake.endless else nullcontext()
+    outcomes: list[Outcome] = call_each(
+        answer, [case.arguments for case in key.cases], key.returns, limit
+    )
+    credit = judge(key, outcomes).credit
+    if credit != (EDGE_SLIP_CREDIT if mistake.edge else 0):
+        raise Redraw(f"{mistake.name} earns {credit:g} of the points")
+    # A line of a known mistake is nearly a line of the reference, and the public key is public.
+    return KeyMistake(mistake.name, mistake.question, tuple(replace(o, line="") for o in outcomes))
+
+
+@contextmanager
+def _line_limit(filename: str) -> Iterator[None]:
+    """Stop a loop by counting lines, not seconds, so that a key never depends on the machine."""
+    remaining = ENDLESS_LINES
+
+    def count(frame: FrameType, event: str, argument: object) -> Any:
+        nonlocal remaining
+        if frame.f_code.co_filename != filename:
+            return None
+        remaining -= 1
+        if remaining < 0:
+            raise OutOfTime
+        return count
+
+    previous = sys.gettrace()
+    sys.settrace(count)
+    try:
+        yield
+    finally:
+        sys.settrace(previous)

@@ -1,0 +1,64 @@
+"""Where jobs run: in processes on this machine, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+
+from marginlab_grader.batch import worker
+from marginlab_grader.course.folder import Course
+from marginlab_grader.plumbing.errors import UserError
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker() -> None:
+    """A worker leaves Ctrl+C to the command, and ends when the command does, however it ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+@contextmanager
+def local_pool(course: Course, jobs: int) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many jobs it runs at once."""
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        for _ in range(jobs):  # they warm up while this process imports nbgrader
+            pool.submit(worker.warm_up, course.limits, str(course.root))
+        yield pool, jobs
+    except BaseException:
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """Jobs carry their own bytes, so the workers need marginlab and no shared disk."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UserError("--scheduler needs Dask: run `pip install distributed`.") from None
+    try:
+        client = Client(address, timeout=20, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            raise UserError(f"The Dask scheduler at {address} has no workers.")
+        yield client.get_executor(pure=False), threads

@@ -1,0 +1,126 @@
+"""`marginlab grade`: every new or changed submission of some lessons."""
+
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.result import Result
+from marginlab_grader.course.submission import Submission
+from marginlab_grader.gradebook.freshness import Freshness
+from marginlab_grader.gradebook.lateness import apply_late_penalties
+from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.plumbing.errors import UserError
+
+if TYPE_CHECKING:
+    from marginlab_grader.marking.mark import Marked
+
+COMMIT_SECONDS = 1.0
+QUEUED_PER_WORKER = 4  # enough to keep workers busy through a commit, and memory flat
+
+Advance = Callable[[str, int, int], None]  # the lesson, how many are done, and of how many
+
+
+@dataclass
+class LessonRun:
+    lesson: str
+    results: dict[str, Result] = field(default_factory=dict)
+    graded_now: int = 0
+    failures: dict[str, str] = field(default_factory=dict)  # the grader's own, by student
+
+
+def grade_class(
+    course: Course,
+    lessons: list[str],
+    jobs: int | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
+    advance: Advance = lambda lesson, done, total: None,
+) -> list[LessonRun]:
+    """Slow modules are imported only once there is work, so that an idle rerun is quick."""
+    with course.locked():
+        runs, stale = [LessonRun(lesson) for lesson in lessons], {}
+        for run in runs:
+            freshness = Freshness(course, run.lesson)
+            students = course.students(run.lesson)
+            for student in [] if force else students:
+                if result := freshness.current_result(student):
+                    run.results[student] = result
+            if waiting := [student for student in students if student not in run.results]:
+                stale[run.lesson] = waiting
+        if stale:
+            from marginlab_grader.batch.executors import dask_cluster, local_pool, usable_cores
+
+            jobs = min(jobs or usable_cores(), max(map(len, stale.values())))
+            with (
+                dask_cluster(scheduler) if scheduler else local_pool(course, jobs) as (pool, width)
+            ):
+                for run in runs:
+                    if run.lesson in stale:
+                        _grade_lesson(course, run, stale[run.lesson], pool, width, advance)
+        for lesson in lessons:
+            apply_late_penalties(course, lesson)
+        return runs
+
+
+def _grade_lesson(
+    course: Course,
+    run: LessonRun,
+    students: list[str],
+    pool: Executor,
+    width: int,
+    advance: Advance,
+) -> None:
+    from marginlab_grader.batch.store import Finished, store
+    from marginlab_grader.gradebook.connect import open_gradebook
+    from marginlab_grader.gradebook.reconcile import reconcile
+    from marginlab_grader.marking.prepare import prepare_task
+
+    advance(run.lesson, 0, len(students))
+    freshness, source = Freshness(course, run.lesson), read_source(course.source(run.lesson))
+    task = pickle.dumps(prepare_task(run.lesson, source, course.seed(), course.limits))
+    reconcile(course, run.lesson, source)
+    batch: list[Finished] = []
+    committed = time.monotonic()
+    with open_gradebook(course) as book:
+        for submission, job in _as_done(course, run.lesson, students, task, pool, width):
+            try:
+                marked = job.result()
+            except Exception as error:  # the grader's fault, and no reason to stop the class
+                run.failures[submission.student] = f"{type(error).__name__}: {error}"
+            else:
+                batch.append(Finished(submission, freshness.fingerprint(submission), marked))
+                run.results[submission.student] = marked.result
+                run.graded_now += 1
+            if time.monotonic() - committed > COMMIT_SECONDS:
+                store(course, book, run.lesson, batch)
+                batch, committed = [], time.monotonic()
+            advance(run.lesson, run.graded_now + len(run.failures), len(students))
+        store(course, book, run.lesson, batch)
+
+
+def _as_done(
+    course: Course, lesson: str, students: list[str], task: bytes, pool: Executor, width: int
+) -> Iterator[tuple[Submission, "Future[Marked]"]]:
+    from marginlab_grader.batch.worker import do_job
+
+    waiting = students[::-1]
+    running: dict[Future[Marked], Submission] = {}
+    while waiting or running:
+        while waiting and len(running) < QUEUED_PER_WORKER * width:
+            submission = Submission(course, waiting.pop(), lesson)
+            try:
+                running[pool.submit(do_job, task, submission.content, str(course.root))] = (
+                    submission
+                )
+            except BrokenExecutor:
+                raise UserError(
+                    "A grading process was killed, perhaps for lack of memory. Run `marginlab "
+                    "grade` again, with fewer --jobs; it carries on from here."
+                ) from None
+            submission.content = None  # the worker has it, and only its digest is needed here
+        for job in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(job), job

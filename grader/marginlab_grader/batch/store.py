@@ -1,0 +1,50 @@
+"""Storing marks: the gradebook first, then the files that say it is done."""
+
+from dataclasses import dataclass
+
+from nbgrader.api import Gradebook
+from nbgrader.utils import parse_utc
+
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.result import RESULT_FILE, read_result
+from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission
+from marginlab_grader.gradebook.record import Scored, record
+from marginlab_grader.marking.mark import Marked
+from marginlab_grader.plumbing.files import write_atomically
+
+MARKED_BEFORE = "manual marks were given to an earlier version of this submission"
+
+
+@dataclass(frozen=True)
+class Finished:
+    submission: Submission
+    fingerprint: str
+    marked: Marked
+
+
+def store(course: Course, book: Gradebook, lesson: str, batch: list[Finished]) -> None:
+    """One commit for the batch. A kill before a result.json is written leaves that one stale."""
+    manually_marked = record(book, lesson, [_scored(finished) for finished in batch])
+    for finished in batch:
+        submission, result = finished.submission, finished.marked.result
+        result.submission, result.fingerprint = submission.digest, finished.fingerprint
+        path = course.autograded(submission.student, lesson)
+        if submission.path and submission.path.name != path.name:
+            result.repairs.insert(0, f"graded the file named {submission.path.name}")
+        before = read_result(path) if submission.student in manually_marked else None
+        if before and (before.submission != result.submission or MARKED_BEFORE in before.flags):
+            result.flags.append(MARKED_BEFORE)
+        write_atomically(path, finished.marked.notebook)
+        if submission.timestamp:  # Formgrader compares the two copies
+            write_atomically(path.with_name(TIMESTAMP_FILE), submission.timestamp)
+        write_atomically(path.with_name(RESULT_FILE), result.to_json())
+
+
+def _scored(finished: Finished) -> Scored:
+    result, timestamp = finished.marked.result, None
+    if text := finished.submission.timestamp.decode("utf-8-sig", errors="replace").strip():
+        try:
+            timestamp = parse_utc(text)
+        except (ValueError, OverflowError):
+            result.flags.append(f"{TIMESTAMP_FILE} holds no time, so it is treated as on time")
+    return Scored(finished.submission.student, timestamp, result.scores, result.blank)

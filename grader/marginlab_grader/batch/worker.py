@@ -1,0 +1,43 @@
+"""One job, as a worker process does it, here or on a cluster."""
+
+import atexit
+import pickle
+import threading
+from functools import cache, lru_cache
+
+from marginlab_grader.course.lessons import shipped_files
+from marginlab_grader.course.limits import Limits
+from marginlab_grader.marking.mark import Marked, mark
+from marginlab_grader.marking.task import Task
+from marginlab_grader.plumbing.installed import grader_digest
+from marginlab_grader.sandbox.launch import Sandbox
+
+
+@cache
+def _sandbox(thread: int, limits: Limits, course_root: str) -> Sandbox:
+    sandbox = Sandbox(limits, [course_root, str(shipped_files())])
+    atexit.register(sandbox.close)
+    return sandbox
+
+
+def own_sandbox(limits: Limits, course_root: str) -> Sandbox:
+    """This thread's sandbox, kept warm between jobs."""
+    return _sandbox(threading.get_ident(), limits, course_root)
+
+
+def warm_up(limits: Limits, course_root: str) -> None:
+    own_sandbox(limits, course_root).warm_up()
+
+
+@lru_cache(maxsize=2)
+def _unpack(packed_task: bytes) -> Task:
+    """The task is the instructor's own data. Nothing from a student is ever unpickled."""
+    task: Task = pickle.loads(packed_task)
+    if task.grader != grader_digest():
+        raise RuntimeError("a worker has another version of marginlab; install the same on all")
+    return task
+
+
+def do_job(packed_task: bytes, content: bytes | None, course_root: str) -> Marked:
+    task = _unpack(packed_task)
+    return mark(task, content, own_sandbox(task.limits, course_root))

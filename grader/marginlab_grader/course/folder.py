@@ -1,0 +1,140 @@
+"""A course folder: where things are in it, its settings, its seed and its lock."""
+
+import secrets
+import sys
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from filelock import FileLock, Timeout
+
+from marginlab_grader.course.lessons import LESSONS, notebook_in
+from marginlab_grader.course.limits import Limits
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import write_atomically
+
+SETTINGS_FILE = "marginlab.toml"
+COURSE_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    timezone: ZoneInfo
+    limits: Limits
+
+    @classmethod
+    def open(cls, root: Path) -> "Course":
+        root = root.resolve()
+        if not (root / SETTINGS_FILE).is_file():
+            raise UserError(
+                f"{root} is not a course: it has no {SETTINGS_FILE}. Change to your course's "
+                "folder, or make one with `marginlab init DIR`."
+            )
+        try:
+            settings = tomllib.loads((root / SETTINGS_FILE).read_text(encoding="utf-8-sig"))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise UserError(f"{SETTINGS_FILE} is not TOML saved as UTF-8: {error}") from None
+        if (found := settings.pop("format", COURSE_FORMAT)) != COURSE_FORMAT:
+            raise UserError(
+                f"{SETTINGS_FILE} says format = {found!r}, and this marginlab reads format = "
+                f"{COURSE_FORMAT}. For a newer format, upgrade it."
+            )
+        timezone = _read_timezone(settings.pop("timezone", "UTC"))
+        limits = _read_limits(settings.pop("limits", {}))
+        if settings:
+            raise UserError(f"{SETTINGS_FILE} has an unknown setting: {', '.join(settings)}.")
+        return cls(root, timezone, limits)
+
+    @property
+    def private(self) -> Path:
+        """The folder for the seed, the lock and backups."""
+        return self.root / ".marginlab"
+
+    @property
+    def seed_file(self) -> Path:
+        return self.private / "seed"
+
+    @property
+    def gradebook_file(self) -> Path:
+        return self.root / "gradebook.db"
+
+    def source(self, lesson: str) -> Path:
+        return notebook_in(self.root / "solutions", lesson)
+
+    def released(self, lesson: str) -> Path:
+        return notebook_in(self.root / "notebooks", lesson)
+
+    def submitted(self, student: str, lesson: str) -> Path:
+        return notebook_in(self.root / "submitted" / student, lesson)
+
+    def autograded(self, student: str, lesson: str) -> Path:
+        return notebook_in(self.root / "autograded" / student, lesson)
+
+    def lessons(self, asked: Sequence[str] | None = None) -> list[str]:
+        """The full names of the lessons asked for by name or number, or of all in the course."""
+        held = [lesson for lesson in LESSONS if self.source(lesson).is_file()]
+        chosen = []
+        for word in asked or held:
+            name = word.rstrip("/\\")
+            found = [each for each in held if name.zfill(2) in (each, each[:2], each[3:])]
+            if not found:
+                raise UserError(f"There is no lesson {word!r}. This course has {', '.join(held)}.")
+            chosen += found
+        return list(dict.fromkeys(chosen))
+
+    def students(self, lesson: str) -> list[str]:
+        """Everyone with a folder for this lesson in submitted/."""
+        folders = (self.root / "submitted").glob(f"*/{lesson}")
+        return sorted(folder.parent.name for folder in folders if folder.is_dir())
+
+    def seed(self) -> str:
+        """The secret that the hidden cases are drawn from, made on first use."""
+        if not self.seed_file.exists():
+            with self.locked():
+                if not self.seed_file.exists():
+                    write_atomically(self.seed_file, secrets.token_hex(16) + "\n")
+        return self.seed_file.read_text(encoding="utf-8-sig").strip()
+
+    @cached_property
+    def _lock(self) -> FileLock:
+        self.private.mkdir(mode=0o700, exist_ok=True)
+        return FileLock(self.private / "lock")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other marginlab commands out of the course; wait for one that is in it."""
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            print("Waiting for another marginlab command in this course…", file=sys.stderr)
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+
+def _read_timezone(name: object) -> ZoneInfo:
+    try:
+        return ZoneInfo(str(name))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UserError(
+            f'{SETTINGS_FILE}: {name!r} is no time zone. Use a name such as "Europe/Zurich".'
+        ) from None
+
+
+def _read_limits(settings: object) -> Limits:
+    if not isinstance(settings, dict):
+        raise UserError(f"{SETTINGS_FILE}: limits must be a table, headed [limits].")
+    names = [field.name for field in fields(Limits)]
+    for name, value in settings.items():
+        if name not in names:
+            raise UserError(f"{SETTINGS_FILE}: {name} is no limit. They are {', '.join(names)}.")
+        if type(value) not in (int, float) or not 0 < value < 1e9:
+            raise UserError(f"{SETTINGS_FILE}: {name} must be a positive number, not {value!r}.")
+    return Limits(**settings)

@@ -1,1 +1,0 @@
-"""From submitted/ to autograded/ and the gradebook."""

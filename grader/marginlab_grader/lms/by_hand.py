@@ -1,0 +1,48 @@
+"""A download that someone laid out by hand."""
+
+import re
+from pathlib import PurePosixPath
+
+from marginlab_grader.course.lessons import LESSONS, module_name
+from marginlab_grader.lms.archive import Entry
+from marginlab_grader.lms.owners import Owner, Owners
+
+LESSON_NAMES = "|".join(map(module_name, LESSONS))
+# What a notebook or the bundle is called, and a student is not.
+NOT_A_STUDENT = re.compile(
+    rf"(copy of )?((\d+[_ -])?({LESSON_NAMES})|untitled\d*|marginlab-\w+)(\W*(copy)?\W*\d*\W*)",
+    re.I,
+)
+
+
+def owners_by_hand(entries: list[Entry], archive_name: str) -> Owners:
+    """STUDENT/FILE, STUDENT.zip or STUDENT.ipynb, perhaps inside a folder for the whole class."""
+    depth = 0
+    while _is_class_folder(entries, depth, archive_name):
+        depth += 1
+    names = {entry: _student_in(entry, depth) for entry in entries}
+    return {entry: Owner(name) for entry, name in names.items() if name}
+
+
+def _student_in(entry: Entry, depth: int) -> str:
+    if depth >= len(entry.parts):
+        return ""
+    path = PurePosixPath(entry.parts[depth])
+    if depth < len(entry.parts) - 1:
+        name = path.stem if path.suffix.lower() == ".zip" else path.name
+    elif path.suffix.lower() in (".ipynb", ".zip", ".py", ".pdf", ".html"):
+        name = re.sub(r" ?\(\d+\)$", "", path.stem)  # a browser's second download
+    else:
+        return ""
+    return "" if NOT_A_STUDENT.fullmatch(name) or name == ".." else name
+
+
+def _is_class_folder(entries: list[Entry], depth: int, archive_name: str) -> bool:
+    tops = {entry.parts[depth] if len(entry.parts) > depth + 1 else None for entry in entries}
+    if len(tops) != 1 or None in tops:
+        return False
+    students = {_student_in(entry, depth + 1) for entry in entries} - {""}
+    named_like_the_zip = tops == {PurePosixPath(archive_name).stem} or not _student_in(
+        entries[0], depth
+    )
+    return len(students) > 1 or (bool(students) and named_like_the_zip)

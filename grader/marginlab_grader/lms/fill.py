@@ -1,0 +1,41 @@
+"""Filling one column of an LMS's sheet, once each student's rows are known."""
+
+from collections import Counter
+
+from marginlab_grader.course.standing import LessonMarks
+from marginlab_grader.lms.sheets import Row, Sheet
+
+EXCUSED = "EX"
+
+
+def fill_column(
+    sheet: Sheet,
+    column: int,
+    maximum: float,
+    marks: LessonMarks,
+    rows_of: dict[str, list[Row]],
+    capped: bool = False,
+) -> list[str]:
+    """Write each finished total, scaled to `maximum`. Returns who was left out, and why."""
+    handed_in = [row for row in marks.students if row.status != "missing"]
+    claims = Counter(id(line) for row in handed_in for line in rows_of[row.student])
+    notes, written = [], 0
+    for row in handed_in:
+        lines = rows_of[row.student]
+        if not lines:
+            notes.append(f"{row.label} matches no row of the sheet")
+        elif any(claims[id(line)] > 1 for line in lines):
+            notes.append(f"{row.label} matches the same row as another student; left as it was")
+        elif row.total is None:
+            notes.append(f"{row.label} is {row.status}; left as it was")
+        elif any(line[column].strip().upper() == EXCUSED for line in lines):
+            notes.append(f"{row.label} is excused; left as it was")
+        else:
+            mark = row.total * maximum / marks.maximum if marks.maximum else 0.0
+            if capped and mark > maximum:
+                notes.append(f"{row.label} has extra credit; cut to the maximum, as Moodle needs")
+            for line in lines:
+                line[column] = sheet.number(min(mark, maximum) if capped else mark)
+            written += 1
+    title = sheet.header[column]
+    return [f"{marks.lesson}: {written} marks out of {maximum:g} in the column {title!r}", *notes]

@@ -1,0 +1,30 @@
+"""What an LMS's name for a file says about whose it is."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from marginlab_grader.lms.archive import Entry
+
+
+@dataclass(frozen=True)
+class Owner:
+    lms_id: str
+    name: str = ""
+    time: datetime | None = None  # local
+    serial: int = 0
+    late: bool = False
+    folder: str = ""
+    is_receipt: bool = False  # the LMS's own note about an attempt
+    warning: str = ""
+
+
+Owners = dict[Entry, Owner]
+
+
+def outermost_matches(pattern: re.Pattern[str], entries: list[Entry]) -> dict[Entry, re.Match[str]]:
+    """The outermost part that matches: the LMS names that, and the student names what is inside."""
+    found = {
+        entry: next(filter(None, map(pattern.fullmatch, entry.parts)), None) for entry in entries
+    }
+    return {entry: match for entry, match in found.items() if match}

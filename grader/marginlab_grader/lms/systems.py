@@ -1,0 +1,26 @@
+"""Telling which LMS a download came from."""
+
+from collections.abc import Callable
+
+from marginlab_grader.lms.archive import Entry
+from marginlab_grader.lms.blackboard import blackboard_owners
+from marginlab_grader.lms.brightspace import brightspace_owners
+from marginlab_grader.lms.by_hand import owners_by_hand
+from marginlab_grader.lms.canvas import canvas_owners
+from marginlab_grader.lms.moodle import moodle_owners
+from marginlab_grader.lms.owners import Owners
+
+
+def find_owners(entries: list[Entry], archive_name: str) -> tuple[str, Owners]:
+    """The system that named most of the entries, and the owner of each that it named."""
+    systems: dict[str, Callable[[list[Entry]], Owners]] = {
+        "Moodle": moodle_owners,
+        "Blackboard": blackboard_owners,
+        "Brightspace": brightspace_owners,
+        "Canvas": canvas_owners,
+    }
+    work = [entry for entry in entries if entry.parts[-1] != "index.html"]
+    for system, read in systems.items():
+        if (owners := read(entries)) and 2 * len(owners) >= len(work):
+            return system, owners
+    return "hand-made", owners_by_hand(entries, archive_name)

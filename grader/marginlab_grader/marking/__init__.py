@@ -1,0 +1,1 @@
+"""One attempt to one result: rebuild it, run it, judge it."""

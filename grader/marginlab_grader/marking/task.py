@@ -1,0 +1,21 @@
+"""All that grading a lesson needs, besides a submission. It is what travels to a worker."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from marginlab.checking.key import Key
+from marginlab_grader.course.limits import Limits
+from marginlab_grader.notebook.roles import Part
+
+
+@dataclass(frozen=True)
+class Task:
+    lesson: str
+    parts: list[Part]
+    metadata: dict[str, Any]  # the source notebook's
+    hidden: dict[str, Key]
+    public: dict[str, Key]
+    reference: dict[str, str]  # source code, for follow-through
+    exercise_names: dict[str, list[str]]  # of every lesson
+    limits: Limits
+    grader: str  # the digest of the grader that made this

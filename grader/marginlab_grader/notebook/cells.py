@@ -1,0 +1,103 @@
+"""Notebooks as plain JSON. nbformat takes seconds to import, and refuses damaged files."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from marginlab_grader.plumbing.errors import UserError
+
+Cell = dict[str, Any]
+Notebook = dict[str, Any]
+
+TEST_PREFIX = "test_"
+WRITTEN_PREFIX = "written_"
+SETUP_TAG = "setup"
+TEXT_STUB = "YOUR ANSWER HERE"
+
+
+class Unreadable(Exception):
+    """The file is not a notebook. The text says what it is instead."""
+
+
+def parse_notebook(content: bytes) -> Notebook:
+    """A notebook whose cells each have a string `source`, a `cell_type` and a `metadata` dict."""
+    try:
+        notebook = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(_what_it_is(content, error)) from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
+        raise Unreadable(
+            "the file is JSON, but not a notebook in format 4: it has no list of cells"
+        )
+    for cell in cells:
+        source = cell.get("source") or ""
+        source = "".join(map(str, source)) if isinstance(source, list) else str(source)
+        # JSON can spell half of a surrogate pair, which no file or database can hold.
+        cell["source"] = source.encode(errors="replace").decode().replace("\r\n", "\n")
+        cell["cell_type"] = str(cell.get("cell_type", "code"))
+        if not isinstance(cell.get("metadata"), dict):
+            cell["metadata"] = {}
+    return notebook
+
+
+def _what_it_is(content: bytes, error: Exception) -> str:
+    start = content[:2000].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    if not start:
+        return "the file is empty"
+    for mark, kind in [(b"%pdf", "a PDF"), (b"<", "a web page"), (b"pk", "a zip or Word file")]:
+        if start.startswith(mark):
+            return f"the file is {kind}, not a notebook"
+    if not start.startswith((b"{", b"[")):
+        is_script = b"def " in content or b"import " in content
+        return f"the file is {'a Python script, ' if is_script else ''}not a notebook"
+    if isinstance(error, UnicodeDecodeError):
+        return "the notebook is not saved as UTF-8"
+    return f"the notebook is cut short or damaged near line {getattr(error, 'lineno', 1)}"
+
+
+def read_source(path: Path) -> Notebook:
+    """An instructor's notebook from solutions/."""
+    try:
+        return parse_notebook(path.read_bytes())
+    except Unreadable as problem:
+        raise UserError(f"Cannot read {path}: {problem}.") from None
+
+
+def dump_notebook(notebook: Notebook) -> str:
+    """The text of a notebook, as Jupyter lays it out."""
+    cells = [cell | {"source": cell["source"].splitlines(True)} for cell in notebook["cells"]]
+    stored = dict(notebook) | {"cells": cells}
+    return json.dumps(stored, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def nbgrader_of(cell: Cell) -> dict[str, Any]:
+    found = cell["metadata"].get("nbgrader")
+    return found if isinstance(found, dict) else {}
+
+
+def grade_id(cell: Cell) -> str:
+    return str(nbgrader_of(cell).get("grade_id") or "")
+
+
+def tags_of(cell: Cell) -> list[Any]:
+    tags = cell["metadata"].get("tags")
+    return tags if isinstance(tags, list) else []
+
+
+def points_of(notebook: Notebook) -> dict[str, float]:
+    """What each marked cell of a source notebook is worth, by its grade_id."""
+    return {
+        grade_id(cell): float(nbgrader_of(cell)["points"])
+        for cell in notebook["cells"]
+        if nbgrader_of(cell).get("grade") or nbgrader_of(cell).get("task")
+    }
+
+
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def same_text(one: str, other: str) -> bool:
+    return one.split() == other.split()

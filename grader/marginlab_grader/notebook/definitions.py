@@ -1,0 +1,30 @@
+"""Which names a cell's code defines."""
+
+import ast
+import re
+import warnings
+
+DEFINES = re.compile(r"^[ \t]*def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
+
+
+def names_defined(code: str) -> set[str]:
+    """By pattern and not by parsing, so that a cell with a syntax error still counts."""
+    return {function or variable for function, variable in DEFINES.findall(code)}
+
+
+def names_answered(code: str) -> set[str]:
+    """The names that `code` defines as something more than an untouched stub."""
+    names = names_defined(code)
+    if "NotImplementedError" not in code:
+        return names
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return names
+    bodies = {each.name: each.body for each in statements if isinstance(each, ast.FunctionDef)}
+    return names - {
+        name
+        for name, body in bodies.items()
+        if all(isinstance(s, ast.Expr | ast.Raise) for s in body)
+    }

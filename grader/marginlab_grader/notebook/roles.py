@@ -1,0 +1,83 @@
+"""The part that each cell of a source notebook plays in grading."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from marginlab_grader.notebook.cells import (
+    SETUP_TAG,
+    TEST_PREFIX,
+    Cell,
+    Notebook,
+    grade_id,
+    nbgrader_of,
+    tags_of,
+)
+
+Role = Literal[
+    "text",
+    "setup",  # always run, as the source has it
+    "demo",  # run only if something needs a name from it
+    "answer",
+    "test",  # judged against a key
+    "plain test",  # an instructor's own nbgrader test
+    "written",  # answered by the student, marked by a person
+    "task",  # marked by a person, with no answer cell
+    "own",  # a code cell that the student added
+    "note",  # a text cell that the student added
+]
+OUR_TEST_LINES = re.compile(
+    r"^(check\(.*\)|hidden_points\(.*\)|from marginlab_grader\.hidden import .*|#.*)[ \t]*$", re.M
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    role: Role
+    cell: Cell  # as the source has it
+    released: str  # its text as students got it
+
+    @property
+    def name(self) -> str:
+        return grade_id(self.cell)
+
+    @property
+    def exercise(self) -> str:
+        return self.name.removeprefix(TEST_PREFIX)
+
+    @property
+    def is_marked(self) -> bool:
+        return self.role == "task" or bool(nbgrader_of(self.cell).get("grade"))
+
+    @property
+    def points(self) -> float:
+        return float(nbgrader_of(self.cell).get("points", 0))
+
+    @property
+    def instructors_code(self) -> str:
+        """A test cell's code, without the lines that marginlab put there."""
+        source = self.cell["source"]
+        return OUR_TEST_LINES.sub("", source).strip() if self.role == "test" else source
+
+
+def lay_out(source: Notebook, released: Notebook, exercises: list[str]) -> list[Part]:
+    return [
+        Part(_role(cell, exercises), cell, twin["source"])
+        for cell, twin in zip(source["cells"], released["cells"], strict=True)
+    ]
+
+
+def _role(cell: Cell, exercises: list[str]) -> Role:
+    marks = nbgrader_of(cell)
+    if marks.get("task") or (
+        marks.get("grade") and not marks.get("solution") and cell["cell_type"] != "code"
+    ):
+        return "task"
+    if marks.get("solution"):
+        return "answer" if cell["cell_type"] == "code" and not marks.get("grade") else "written"
+    if cell["cell_type"] != "code":
+        return "text"
+    if marks.get("grade"):
+        ours = grade_id(cell) in [TEST_PREFIX + name for name in exercises]
+        return "test" if ours else "plain test"
+    return "setup" if SETUP_TAG in tags_of(cell) or marks.get("locked") else "demo"

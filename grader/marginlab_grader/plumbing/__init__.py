@@ -1,0 +1,1 @@
+"""What any command needs: errors, files and the terminal. It knows nothing of courses."""

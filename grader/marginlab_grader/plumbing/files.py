@@ -1,0 +1,47 @@
+"""Writing files so that a failure half-way leaves the old one whole."""
+
+import hashlib
+import io
+import secrets
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from marginlab_grader.plumbing.errors import UserError
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def zipped(files: Mapping[str, bytes | str]) -> bytes:
+    """A zip made in memory, so that it can be written atomically."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def check_output(path: Path, suffix: str) -> None:
+    """Refuse an --out that would replace some other kind of file, such as the gradebook."""
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise UserError(f"--out must name a {suffix} file, not {path}.")
+
+
+def write_if_missing(path: Path, content: bytes | str) -> bool:
+    """Whether the file was written. One that is there already is somebody's work."""
+    if path.exists():
+        return False
+    write_atomically(path, content)
+    return True
+
+
+def digest(*contents: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in contents)).hexdigest()

@@ -1,0 +1,36 @@
+"""This installation's own files and requirements, for the zips that carry it elsewhere."""
+
+import re
+from functools import cache
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+from marginlab_grader.plumbing.files import digest
+
+PACKAGES = ("marginlab", "marginlab_reference", "marginlab_grader")
+
+
+def package_files(packages: tuple[str, ...] = PACKAGES) -> dict[str, bytes]:
+    """The code and the public keys, by their paths below site-packages."""
+    files = {}
+    for spec in map(find_spec, packages):
+        assert spec and spec.origin
+        folder = Path(spec.origin).parent
+        for path in [*folder.rglob("*.py"), *folder.glob("keys/*.json")]:
+            name = path.relative_to(folder.parent).as_posix()
+            if "/course_files/" not in name:
+                files[name] = path.read_bytes()
+    return dict(sorted(files.items()))
+
+
+def requirements() -> dict[str, str]:
+    """What pyproject.toml declares, without the extras, by package name."""
+    declared = [line for line in metadata.requires("marginlab") or [] if "extra ==" not in line]
+    return {re.split(r"[^\w-]", line)[0]: line for line in declared}
+
+
+@cache
+def grader_digest() -> str:
+    """Changes with any of marginlab's code or public keys."""
+    return digest(*package_files().values())

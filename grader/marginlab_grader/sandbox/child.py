@@ -1,0 +1,69 @@
+"""The student's process: it reads a plan, runs it, and replies with one line of JSON at a time."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+
+from marginlab.checking.calls import call, undefined
+from marginlab.checking.outcome import decode
+from marginlab.checking.reach import names_reached
+from marginlab_grader.sandbox.optimisers import optimiser_called
+from marginlab_grader.sandbox.shell import Shell
+
+
+def prepare(scratch: Path, output_kb: float) -> Shell:
+    """Make the scratch folder this process's home, and start its shell."""
+    os.chdir(scratch)
+    for name in ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "IPYTHONDIR"):
+        os.environ[name] = str(scratch)
+    shell = Shell.start(int(output_kb * 1024))
+    # Where nothing confines it, this still stops the one-line import.
+    sys.modules["marginlab_reference"] = None  # type: ignore[assignment]
+    sys.modules["marginlab_grader"].__path__ = []
+    return shell
+
+
+def serve(shell: Shell, plans: int, replies: int, protections: list[str]) -> NoReturn:
+    """Reply with the protections, then for each step of the plan, and exit."""
+    own_pid, dumps, leave, getpid = os.getpid(), json.dumps, os._exit, os.getpid
+    try:
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(nowhere, standard)
+        with os.fdopen(replies, "wb") as out:
+
+            def send(reply: object) -> None:
+                if getpid() != own_pid:  # a copy that the student's code forked
+                    leave(0)
+                out.write(dumps(reply).encode() + b"\n")
+                out.flush()
+
+            send({"protections": protections})
+            with os.fdopen(plans, "rb") as source:
+                plan = json.loads(source.readline())
+            for step in plan:
+                if "code" in step:
+                    send(shell.run(step["code"], step["mode"]))
+                else:
+                    for reply in _try_exercise(shell.user_ns, step):
+                        send(reply)
+    finally:
+        leave(0)
+
+
+def _try_exercise(namespace: dict[str, Any], step: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    answer, returns = namespace.get(step["name"]), tuple(step["returns"])
+    inputs = [{name: decode(value) for name, value in case.items()} for case in step["inputs"]]
+    yield {"uses": sorted(names_reached(answer, namespace))}
+    for arguments in inputs:
+        yield (call(answer, arguments, returns) if callable(answer) else undefined()).to_json()
+    yield {"library": optimiser_called(answer, inputs[0], returns) if callable(answer) else ""}
+
+
+def main(settings: dict[str, Any]) -> None:
+    """One run in a fresh interpreter, for systems where forking is missing or unsafe."""
+    shell = prepare(Path(settings["scratch"]), settings["limits"]["output_kb"])
+    serve(shell, os.dup(0), os.dup(1), [])

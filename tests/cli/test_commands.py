@@ -1,0 +1,28 @@
+"""The command line itself."""
+
+import pytest
+
+from tests.support.courses import marginlab
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "said"),
+    [
+        ("grade", None, "is not a course"),
+        ("release --out a.zip", None, "is not a course"),
+        ("grade 07_kernels", "", "no lesson '07_kernels'"),
+        ("export --out a.csv", "", "no submissions yet"),
+        ("grade", "timezone = 'Mars'", "is no time zone"),
+        ("grade", "[limits]\nmemory = 1", "memory is no limit"),
+        ("grade", "[limits]\nmemory_mb = '2'", "positive number"),
+        ("grade", "format = 2", "newer format"),
+        ("grade", "timezone = ", "not TOML"),
+        ("demo .", "", "is not empty"),
+    ],
+)
+def test_a_wrong_command_gets_one_clear_line(tmp_path, command, settings, said):
+    if settings is not None:
+        (tmp_path / "marginlab.toml").write_text(settings)
+    done = marginlab(*command.split(), cwd=tmp_path, check=False)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert said in done.stderr
