@@ -27,7 +27,7 @@ SHORTEST_TIMING = 0.03  # on Windows the processor clock ticks every 16 ms
 
 T = TypeVar("T")
 Weights = tuple[Vector, float]
-Attempt = tuple[int, Callable[[], Weights]]  # a number of visits, and a run that makes them
+Trial = tuple[int, Callable[[], Weights]]  # a number of visits, and a run that makes them
 
 
 @dataclass(frozen=True)
@@ -81,17 +81,17 @@ def run(
             X, y, r0 = examples.X, examples.y, first_step(examples, C)
             optimum, seconds = timed(partial(Optimum, examples, C), SHORTEST_TIMING)
             results[QP][n] = Cost(seconds)
-            searches: dict[str, list[Iterable[Attempt]]] = {
+            searches: dict[str, list[Iterable[Trial]]] = {
                 BATCH: [[(e * n, partial(batch, X, y, C, e, r0)) for e in EPOCHS]],
-                SGD: [_sgd_attempts(sgd, examples, C, r0, seed) for seed in SEEDS],
-                DCD: [_epoch_attempts(partial(dcd, X, y, C), n, seed) for seed in SEEDS],
+                SGD: [_sgd_trials(sgd, examples, C, r0, seed) for seed in SEEDS],
+                DCD: [_epoch_trials(partial(dcd, X, y, C), n, seed) for seed in SEEDS],
             }
-            for method, attempts in searches.items():
+            for method, trials in searches.items():
                 if patience[method] <= 0 or (method in greedy and n > PROBE):
                     continue
                 goal = Optimum(examples, C, penalise_b=True) if method == DCD else optimum
                 deadline = time.process_time() + patience[method]
-                cost = _median_cost(attempts, goal, deadline)
+                cost = _median_cost(trials, goal, deadline)
                 patience[method] = deadline - time.process_time() if cost else 0
                 if cost:
                     results[method][n] = cost
@@ -148,14 +148,14 @@ def _greedy(
     return found
 
 
-def _epoch_attempts(train: Callable[[Orders], Weights], n: int, seed: int) -> Iterator[Attempt]:
+def _epoch_trials(train: Callable[[Orders], Weights], n: int, seed: int) -> Iterator[Trial]:
     for epochs in EPOCHS:
         yield epochs * n, partial(train, shuffles(epochs, n, seed))
 
 
-def _sgd_attempts(
+def _sgd_trials(
     sgd: Callable[..., Weights], examples: Dataset, C: float, r0: float, seed: int
-) -> Iterator[Attempt]:
+) -> Iterator[Trial]:
     X, y, n = examples.X, examples.y, len(examples.y)
     order = shuffles(1, n, seed)[0]
     for visits in [visits for visits in PARTS_OF_AN_EPOCH if visits < n]:
@@ -163,15 +163,15 @@ def _sgd_attempts(
         # epoch is a whole epoch on those examples with the same product.
         rows, in_turn = order[:visits], np.arange(visits)[None]
         yield visits, partial(sgd, X[rows], y[rows], C * n / visits, in_turn, r0)
-    yield from _epoch_attempts(lambda orders: sgd(X, y, C, orders, r0), n, seed)
+    yield from _epoch_trials(lambda orders: sgd(X, y, C, orders, r0), n, seed)
 
 
-def _median_cost(searches: list[Iterable[Attempt]], goal: Optimum, deadline: float) -> Cost | None:
+def _median_cost(searches: list[Iterable[Trial]], goal: Optimum, deadline: float) -> Cost | None:
     successes: list[tuple[int, Callable[[], Weights], float]] = []
-    for attempts in searches:
+    for trials in searches:
         if len(successes) == 2 and successes[0][0] == successes[1][0]:
             break  # the third of three cannot move the median
-        for visits, train in attempts:
+        for visits, train in trials:
             if time.process_time() > deadline:
                 return None
             weights, seconds = timed(train)

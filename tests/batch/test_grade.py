@@ -16,7 +16,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.demo.students import simulated_notebook
 from marginlab_grader.gradebook import freshness, read
 from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.bundle import release
 from tests.support.courses import (
@@ -102,7 +102,7 @@ def test_editing_a_lesson_after_grading_keeps_manual_marks(course, grade, tmp_pa
         remove(source, "test_add_bias_feature")
     release(course, [LESSON], tmp_path / "students.zip")
     assert '\\"predict\\": 5' in course.released(LESSON).read_text()
-    assert lesson_marks(course, LESSON).students[0].status == "stale"
+    assert class_standing(course, LESSON).students[0].status == "stale"
     grade(course)
     assert totals(course) == {"a": AUTOMATIC + 4 + 2 - 1}
     assert read.comments(course, LESSON)["a"] == {"written_averaging": "Nearly."}
@@ -142,7 +142,7 @@ def test_a_failed_regrade_leaves_a_stale_row_and_the_others_graded(course, grade
     monkeypatch.setattr(worker, "mark", faulty)
     with pytest.raises(AssertionError, match="ZeroDivisionError"):
         grade(course)
-    statuses = {row.student: row.status for row in lesson_marks(course, LESSON).students}
+    statuses = {row.student: row.status for row in class_standing(course, LESSON).students}
     assert statuses == {"a": "stale", "b": "graded"}
 
 

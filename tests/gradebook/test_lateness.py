@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.gradebook.standings import class_standing
 from tests.support.courses import mark_by_hand, submit
 from tests.support.notebooks import AUTOMATIC, LESSON, solved
 
@@ -17,7 +17,7 @@ def test_due_dates_extensions_and_late_penalties(course, grade):
     grade(course)
 
     def so_far():
-        return {row.student: row.so_far for row in lesson_marks(course, LESSON).students}
+        return {row.student: row.so_far for row in class_standing(course, LESSON).students}
 
     with open_gradebook(course) as book:
         book.update_or_create_assignment(LESSON, duedate=datetime(2026, 3, 1, 12))

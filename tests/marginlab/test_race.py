@@ -60,9 +60,9 @@ def test_part_of_an_epoch_is_the_start_of_the_whole_run():
         visited.append((X[orders.ravel()], len(y) * C))
         return train_svm_sgd(X, y, C, orders, r0)
 
-    attempts = race._sgd_attempts(spy, examples, C, r0, seed=1)
+    trials = race._sgd_trials(spy, examples, C, r0, seed=1)
     for expected in (500, 600):
-        visits, train = next(attempts)
+        visits, train = next(trials)
         train()
         assert visits == expected
     (part, part_nC), (whole, whole_nC) = visited

@@ -19,7 +19,7 @@ from tests.support.notebooks import AUTOMATIC, LESSON, RIGHT, add, as_bytes, cod
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
 
-def attempt(sandbox, source, needs=None):
+def run_in(sandbox, source, needs=None):
     with sandbox.child() as child:
         child.start_clock(30)
         if needs and needs not in child.reply()["protections"]:
@@ -36,10 +36,10 @@ def test_it_reads_nothing_of_the_course_or_the_reference(sandbox, new_course, tm
     secrets = [new_course.seed_file, new_course.gradebook_file, new_course.source(LESSON)]
     secrets += [tmp_path / "other.ipynb", marginlab_reference.perceptron.__file__, __file__]
     for path in secrets:
-        reply = attempt(sandbox, f"open({str(path)!r}, 'rb').read()", protections.FILES)
+        reply = run_in(sandbox, f"open({str(path)!r}, 'rb').read()", protections.FILES)
         assert reply["error"] == "PermissionError", path
-        assert "denied" in attempt(sandbox, f"!cat '{path}'")["stdout"]
-    assert "error" not in attempt(sandbox, "import scipy.linalg; open(scipy.__file__).read()")
+        assert "denied" in run_in(sandbox, f"!cat '{path}'")["stdout"]
+    assert "error" not in run_in(sandbox, "import scipy.linalg; open(scipy.__file__).read()")
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_it_changes_nothing_outside_its_folder(sandbox, tmp_path, action, needs)
     path = tmp_path / "file"
     path.write_text("as it was")
     before = path.stat()
-    reply = attempt(sandbox, f"import os; path = {str(path)!r}; {action}", needs)
+    reply = run_in(sandbox, f"import os; path = {str(path)!r}; {action}", needs)
     assert reply["error"] in ("PermissionError", "OSError")
     assert (path.stat(), list(tmp_path.iterdir())) == (before, [path])
 
@@ -77,7 +77,7 @@ def test_it_reaches_no_server(sandbox, tmp_path_factory, family, kind):
             server.listen()
         for make in (f"socket({family}, {kind})", f"socketpair({family}, {kind})[0]"):
             source = f"from socket import *\n{make}.connect({server.getsockname()!r})"
-            assert attempt(sandbox, source, protections.NETWORK)["error"] in (
+            assert run_in(sandbox, source, protections.NETWORK)["error"] in (
                 "PermissionError",
                 "OSError",
             )
@@ -90,7 +90,7 @@ def test_it_cannot_signal_or_inspect_another_process(sandbox):
             f"open('/proc/{other.pid}/environ').read()",
             f"resource.prlimit({other.pid}, resource.RLIMIT_NOFILE, (1, 1))",
         ):
-            reply = attempt(sandbox, f"import os, resource; {action}", protections.SIGNALS)
+            reply = run_in(sandbox, f"import os, resource; {action}", protections.SIGNALS)
             assert reply["error"] == "PermissionError"
         other.communicate(b"\n")
     assert other.returncode == 0
@@ -98,7 +98,7 @@ def test_it_cannot_signal_or_inspect_another_process(sandbox):
 
 def test_it_cannot_lift_its_memory_limit(sandbox):
     source = "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))"
-    assert attempt(sandbox, source, protections.MEMORY)["error"] == "ValueError"
+    assert run_in(sandbox, source, protections.MEMORY)["error"] == "ValueError"
 
 
 def test_its_processes_are_counted_and_none_outlives_the_run(sandbox):
@@ -116,22 +116,22 @@ try:
 except BlockingIOError:
     pass
 """
-    started = attempt(sandbox, source, protections.PROCESSES)["stdout"].split()
+    started = run_in(sandbox, source, protections.PROCESSES)["stdout"].split()
     assert len(started) == sandbox.limits.processes
     assert [pid for pid in started if psutil.pid_exists(int(pid))] == []
 
 
 def test_nothing_passes_from_one_run_to_the_next(sandbox):
-    attempt(sandbox, "import os, numpy; numpy.mine = 1; os.makedirs('a/b'); open('a/b/c', 'w')")
-    reply = attempt(sandbox, "import os, numpy; print(os.listdir(), hasattr(numpy, 'mine'))")
+    run_in(sandbox, "import os, numpy; numpy.mine = 1; os.makedirs('a/b'); open('a/b/c', 'w')")
+    reply = run_in(sandbox, "import os, numpy; print(os.listdir(), hasattr(numpy, 'mine'))")
     assert reply["stdout"] == "[] False\n"
 
 
 def test_a_folder_too_deep_to_empty_does_not_reach_the_next_run(task):
     with closing(Sandbox(replace(task.limits, file_mb=64), [])) as box:
         scratch = box.warm_up()
-        attempt(box, "import os\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')")
-        deep = attempt(box, "import os; print(os.listdir())")
+        run_in(box, "import os\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')")
+        deep = run_in(box, "import os; print(os.listdir())")
         scratches = {scratch, box.warm_up()}
     assert (deep["stdout"], any(each.exists() for each in scratches)) == ("[]\n", False)
 
@@ -151,7 +151,7 @@ print([name for name in sys.modules if name.startswith("marginlab_grader.exercis
 """
     with closing(Sandbox(task.limits, [])) as box:
         # The two are its replies and the null device.
-        assert attempt(box, source)["stdout"] == "False 2\n[]\n[]\n"
+        assert run_in(box, source)["stdout"] == "False 2\n[]\n[]\n"
 
 
 def test_time_spent_waiting_for_a_processor_is_not_charged(task, sandbox):
@@ -184,4 +184,4 @@ def test_without_forking_it_grades_the_same_and_says_what_is_missing(task):
         result = mark(task, as_bytes(notebook), box).result
         assert sum(filter(None, result.scores.values())) == AUTOMATIC
         assert result.missing_protections == list(protections.ALL)
-        assert attempt(box, "import marginlab_reference")["error"] == "ModuleNotFoundError"
+        assert run_in(box, "import marginlab_reference")["error"] == "ModuleNotFoundError"

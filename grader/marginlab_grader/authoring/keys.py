@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from marginlab.checking.calls import call, call_each
-from marginlab.checking.judge import EDGE_SLIP_CREDIT, judge, stage_of
+from marginlab.checking.judge import EDGE_CREDIT, judge, stage_of
 from marginlab.checking.key import Key, KeyCase, KeyMistake, LessonKey
 from marginlab.checking.outcome import Outcome
 from marginlab.checking.time_limit import OutOfTime
@@ -107,7 +107,7 @@ def _tried(exercise: Exercise, key: Key, mistake: Mistake) -> KeyMistake:
         answer, [case.arguments for case in key.cases], key.returns, limit
     )
     credit = judge(key, outcomes).credit
-    if credit != (EDGE_SLIP_CREDIT if mistake.edge else 0):
+    if credit != (EDGE_CREDIT if mistake.edge else 0):
         raise Redraw(f"{mistake.name} earns {credit:g} of the points")
     # A line of a known mistake is nearly a line of the reference, and the public key is public.
     return KeyMistake(mistake.name, mistake.question, tuple(replace(o, line="") for o in outcomes))

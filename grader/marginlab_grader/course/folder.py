@@ -77,13 +77,15 @@ class Course:
 
     def lessons(self, asked: Sequence[str] | None = None) -> list[str]:
         """The full names of the lessons asked for by name or number, or of all in the course."""
-        held = [lesson for lesson in LESSONS if self.source(lesson).is_file()]
+        present = [lesson for lesson in LESSONS if self.source(lesson).is_file()]
         chosen = []
-        for word in asked or held:
+        for word in asked or present:
             name = word.rstrip("/\\")
-            found = [each for each in held if name.zfill(2) in (each, each[:2], each[3:])]
+            found = [each for each in present if name.zfill(2) in (each, each[:2], each[3:])]
             if not found:
-                raise UserError(f"There is no lesson {word!r}. This course has {', '.join(held)}.")
+                raise UserError(
+                    f"There is no lesson {word!r}. This course has {', '.join(present)}."
+                )
             chosen += found
         return list(dict.fromkeys(chosen))
 

@@ -7,7 +7,7 @@ from marginlab_grader.course.result import Result
 from marginlab_grader.course.roster import Person, Receipt
 from marginlab_grader.notebook.cells import Notebook
 
-Standing = Literal[
+StandingStatus = Literal[
     "graded",  # the only one with a total
     "not yet marked",  # a person has yet to mark something
     "not graded",  # handed in, but `grade` has not run
@@ -32,11 +32,11 @@ class Grade:
 
 
 @dataclass
-class StudentMarks:
+class Standing:
     student: str
     person: Person
     receipt: Receipt | None
-    status: Standing = "missing"
+    status: StandingStatus = "missing"
     result: Result | None = None
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
@@ -60,11 +60,11 @@ class StudentMarks:
 
 
 @dataclass
-class LessonMarks:
+class ClassStanding:
     lesson: str
     source: Notebook
     points: dict[str, float]  # by cell, in the lesson's order
-    students: list[StudentMarks]
+    students: list[Standing]
 
     @property
     def maximum(self) -> float:

@@ -30,18 +30,18 @@ def reconcile(course: Course, lesson: str, source: Notebook) -> None:
         notebook = book.update_or_create_notebook(lesson, lesson)
         notebook.kernelspec = json.dumps(source.get("metadata", {}).get("kernelspec", {}))
         rows = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
-        held = {(type(row), row.name): row for row in [*rows, *notebook.source_cells]}
-        dropped = [row for key, row in held.items() if key not in wanted]
+        stored = {(type(row), row.name): row for row in [*rows, *notebook.source_cells]}
+        dropped = [row for key, row in stored.items() if key not in wanted]
         marks = [mark for row in dropped for mark in _marks_on(book, row)]
         _refuse_to_lose(lesson, marks)
-        if held.keys() != wanted.keys() and notebook.num_submissions:
+        if stored.keys() != wanted.keys() and notebook.num_submissions:
             _back_up(course)
         for row in [*marks, *dropped]:
             book.db.delete(row)
         for (table, name), columns in wanted.items():
-            if (table, name) in held:
+            if (table, name) in stored:
                 for column, value in columns.items():
-                    setattr(held[table, name], column, value)
+                    setattr(stored[table, name], column, value)
             else:
                 _add(book, table(name=name, notebook=notebook, **columns), notebook)
         book.db.commit()
@@ -55,20 +55,20 @@ def _wanted_rows(lesson: str, source: Notebook) -> Rows:
         notebook, _ = preprocessor.preprocess(notebook, {})
     rows: Rows = {}
     for cell in notebook.cells:
-        name, marks = grade_id(cell), cell.metadata.get("nbgrader", {})
-        worth = {"max_score": float(marks.get("points", 0)), "cell_type": cell.cell_type}
+        name, metadata = grade_id(cell), cell.metadata.get("nbgrader", {})
+        worth = {"max_score": float(metadata.get("points", 0)), "cell_type": cell.cell_type}
         if utils.is_grade(cell):
             rows[api.GradeCell, name] = worth
         if utils.is_task(cell):
             rows[api.TaskCell, name] = worth
         if utils.is_solution(cell):
             rows[api.SolutionCell, name] = {}
-        if any(marks.get(kind) for kind in ("grade", "task", "solution", "locked")):
+        if any(metadata.get(kind) for kind in ("grade", "task", "solution", "locked")):
             rows[api.SourceCell, name] = {
                 "cell_type": cell.cell_type,
                 "locked": utils.is_locked(cell),
                 "source": cell.source,
-                "checksum": marks.get("checksum"),
+                "checksum": metadata.get("checksum"),
             }
     return rows
 

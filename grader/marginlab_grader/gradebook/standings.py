@@ -2,18 +2,18 @@
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.roster import Person, Roster
-from marginlab_grader.course.standing import LessonMarks, Standing, StudentMarks
+from marginlab_grader.course.standing import ClassStanding, Standing, StandingStatus
 from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.freshness import Freshness
 from marginlab_grader.gradebook.lateness import apply_late_penalties
 from marginlab_grader.notebook.cells import points_of, read_source
 
 
-def lesson_marks(course: Course, lesson: str) -> LessonMarks:
+def class_standing(course: Course, lesson: str) -> ClassStanding:
     with course.locked():
         apply_late_penalties(course, lesson)
         source, roster = read_source(course.source(lesson)), Roster.load(course)
-        marks = LessonMarks(lesson, source, points_of(source), [])
+        standings = ClassStanding(lesson, source, points_of(source), [])
         freshness, handed_in = Freshness(course, lesson), set(course.students(lesson))
         comments, penalties = read.comments(course, lesson), read.late_penalties(course, lesson)
         enrolled = read.student_names(course)
@@ -23,19 +23,19 @@ def lesson_marks(course: Course, lesson: str) -> LessonMarks:
                 enrolled.get(student, ("", "")),
             )
             person = Person(known.key, known.name or name, known.email or email.casefold())
-            row = StudentMarks(student, person, roster.receipts.get(lesson, {}).get(student))
-            marks.students.append(row)
+            row = Standing(student, person, roster.receipts.get(lesson, {}).get(student))
+            standings.students.append(row)
             if student in handed_in:
                 row.result = freshness.current_result(student)
             if row.result:
                 row.grades, row.comments = freshness.grades[student], comments[student]
                 row.penalty = penalties.get(student, 0.0)
             row.status = _standing(row, student in handed_in, bool(freshness.grades[student]))
-            row.flags = _flags(row, marks.points)
-    return marks
+            row.flags = _flags(row, standings.points)
+    return standings
 
 
-def _standing(row: StudentMarks, handed_in: bool, recorded: bool) -> Standing:
+def _standing(row: Standing, handed_in: bool, recorded: bool) -> StandingStatus:
     if row.result is None:
         return "stale" if recorded else "not graded" if handed_in else "missing"
     if all(grade.score is not None for grade in row.grades.values()):
@@ -43,7 +43,7 @@ def _standing(row: StudentMarks, handed_in: bool, recorded: bool) -> Standing:
     return "not yet marked" if row.result.status == "graded" else row.result.status
 
 
-def _flags(row: StudentMarks, points: dict[str, float]) -> list[str]:
+def _flags(row: Standing, points: dict[str, float]) -> list[str]:
     flags = [row.result.cause, *row.result.flags] if row.result else []
     if row.receipt:
         flags += [

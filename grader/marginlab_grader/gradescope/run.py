@@ -38,8 +38,8 @@ def main(root: Path) -> None:
     with closing(Sandbox(limits, [str(root)])) as sandbox:
         result = mark(task, _best_file(root / "submission", task), sandbox).result
     # Gradescope shows what is printed to instructors only.
-    for remark in [*result.flags, *result.repairs]:
-        print(remark)
+    for note in [*result.flags, *result.repairs]:
+        print(note)
     for protection in result.missing_protections:
         print(f"The student's code ran without this protection: {protection}")
     results = _results(task, result, points_of(source))
@@ -64,7 +64,9 @@ def _results(task: Task, result: Result, points: dict[str, float]) -> dict[str, 
     if result.status != "graded":
         return {"score": 0, "output": f"NOT GRADED: {result.cause}. Please hand in again."}
     tests = []
-    automatic = [part.name for part in task.parts if part.role in ("test", "plain test")]
+    automatic = [
+        original.name for original in task.originals if original.role in ("test", "plain test")
+    ]
     for number, cell in enumerate(automatic, 1):
         name, score = cell.removeprefix(TEST_PREFIX), result.scores[cell] or 0.0
         said = []

@@ -11,7 +11,7 @@ from marginlab_grader.course.roster import Receipt, Roster
 from marginlab_grader.gradebook.read import student_names
 from marginlab_grader.gradebook.students import enrol
 from marginlab_grader.intake.filing import Line, file_student
-from marginlab_grader.intake.student_ids import Identities
+from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.archive import Archive, Entry
 from marginlab_grader.lms.moodle_worksheet import Worksheet
 from marginlab_grader.lms.owners import Owners
@@ -66,16 +66,16 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
 
         roster = Roster.load(course)
         folders = {folder.name for folder in (course.root / "submitted").glob("*")}
-        identities = Identities(roster, folders | set(student_names(course)))
+        student_ids = StudentIds(roster, folders | set(student_names(course)))
         first = {lms_id: next(iter(theirs.values())) for lms_id, theirs in by_id.items()}
         if system == "Moodle":
-            students = identities.by_name(first, lesson, worksheet)
+            students = student_ids.by_name(first, lesson, worksheet)
         else:
-            students = identities.by_lms_id(first)
+            students = student_ids.by_lms_id(first)
         receipts = roster.receipts.setdefault(lesson, {})
         for lms_id, student in students.items():
             receipt = Receipt(system, lms_id, folder=first[lms_id].folder)
-            receipt.notes += [identities.notes[student]] if student in identities.notes else []
+            receipt.notes += [student_ids.notes[student]] if student in student_ids.notes else []
             kept = receipts.setdefault(student, receipt)
             if receipt.folder and not kept.folder:  # it was first handed in outside Moodle
                 kept.system, kept.lms_id, kept.folder = system, lms_id, receipt.folder

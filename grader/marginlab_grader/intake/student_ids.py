@@ -17,7 +17,7 @@ NAMESAKE = (
 )
 
 
-class Identities:
+class StudentIds:
     def __init__(self, roster: Roster, existing: set[str]) -> None:
         """`existing` are the ids in the gradebook or in submitted/."""
         self._roster = roster

@@ -6,7 +6,7 @@ from itertools import chain, takewhile
 from pathlib import Path
 
 from marginlab_grader.course.lessons import LESSONS, module_name
-from marginlab_grader.course.standing import LessonMarks
+from marginlab_grader.course.standing import ClassStanding
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.fill import fill_column
 from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
@@ -34,34 +34,34 @@ def canvas_owners(entries: list[Entry]) -> Owners:
 
 
 def canvas_sheet(
-    lessons: list[LessonMarks], path: Path | None, title: str | None
+    lessons: list[ClassStanding], path: Path | None, title: str | None
 ) -> tuple[bytes, list[str]]:
     kind = "a Canvas gradebook export: no row has the headers Student, ID and Section"
     sheet = read_sheet(path, kind, _find_header) if path else _new_sheet(lessons)
     points = _points_row(sheet)
     by_id, by_any_id = _index(sheet, ["ID"]), _index(sheet, ["ID", "SIS User ID", "SIS Login ID"])
     notes = []
-    for marks in lessons:
+    for standings in lessons:
         column = _column_for(
-            sheet, marks.lesson, title or ("" if path else marks.lesson), len(lessons)
+            sheet, standings.lesson, title or ("" if path else standings.lesson), len(lessons)
         )
         if column == len(sheet.header):
-            sheet.header.append(title or marks.lesson)
+            sheet.header.append(title or standings.lesson)
             notes += [f"Canvas will make a new assignment, {sheet.header[-1]!r}"] if path else []
             for line in sheet.rows:
-                line.append(plain_number(marks.maximum) if line is points else "")
-        maximum = sheet.maximum(points[column]) if points else marks.maximum
+                line.append(plain_number(standings.maximum) if line is points else "")
+        maximum = sheet.maximum(points[column]) if points else standings.maximum
         notes += (
             [] if points else [f"{sheet.name} has no {POINTS_ROW} row, so marks are not scaled"]
         )
         rows_of = {}
-        for row in marks.students:
+        for row in standings.students:
             from_canvas = row.receipt and row.receipt.system == "Canvas"
             found = (by_id if from_canvas else by_any_id).get(
                 _plain(row.person.key or row.student), []
             )
             rows_of[row.student] = found if len({tuple(line[:2]) for line in found}) == 1 else []
-        notes += fill_column(sheet, column, maximum, marks, rows_of)
+        notes += fill_column(sheet, column, maximum, standings, rows_of)
     name = sheet.column("Student") or 0
     for line in sheet.rows:
         line[name] = as_text(line[name])
@@ -82,8 +82,8 @@ def _points_row(sheet: Sheet) -> Row | None:
     return next(chain(labelled, numbered), None)
 
 
-def _new_sheet(lessons: list[LessonMarks]) -> Sheet:
-    people = {row.student: row.person for marks in lessons for row in marks.students}
+def _new_sheet(lessons: list[ClassStanding]) -> Sheet:
+    people = {row.student: row.person for standings in lessons for row in standings.students}
     rows = [[each.name or id_, as_text(each.key or id_), ""] for id_, each in people.items()]
     return Sheet("the sheet", ",", ["Student", "ID", "Section"], [[POINTS_ROW, "", ""], *rows])
 

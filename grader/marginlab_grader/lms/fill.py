@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from marginlab_grader.course.standing import LessonMarks
+from marginlab_grader.course.standing import ClassStanding
 from marginlab_grader.lms.sheets import Row, Sheet
 
 EXCUSED = "EX"
@@ -12,12 +12,12 @@ def fill_column(
     sheet: Sheet,
     column: int,
     maximum: float,
-    marks: LessonMarks,
+    standings: ClassStanding,
     rows_of: dict[str, list[Row]],
     capped: bool = False,
 ) -> list[str]:
     """Write each finished total, scaled to `maximum`. Returns who was left out, and why."""
-    handed_in = [row for row in marks.students if row.status != "missing"]
+    handed_in = [row for row in standings.students if row.status != "missing"]
     claims = Counter(id(line) for row in handed_in for line in rows_of[row.student])
     notes, written = [], 0
     for row in handed_in:
@@ -31,11 +31,14 @@ def fill_column(
         elif any(line[column].strip().upper() == EXCUSED for line in lines):
             notes.append(f"{row.label} is excused; left as it was")
         else:
-            mark = row.total * maximum / marks.maximum if marks.maximum else 0.0
+            mark = row.total * maximum / standings.maximum if standings.maximum else 0.0
             if capped and mark > maximum:
                 notes.append(f"{row.label} has extra credit; cut to the maximum, as Moodle needs")
             for line in lines:
                 line[column] = sheet.number(min(mark, maximum) if capped else mark)
             written += 1
     title = sheet.header[column]
-    return [f"{marks.lesson}: {written} marks out of {maximum:g} in the column {title!r}", *notes]
+    return [
+        f"{standings.lesson}: {written} marks out of {maximum:g} in the column {title!r}",
+        *notes,
+    ]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from marginlab_grader.course.roster import is_anonymous, same_name
-from marginlab_grader.course.standing import LessonMarks, StudentMarks
+from marginlab_grader.course.standing import ClassStanding, Standing
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.fill import fill_column
 from marginlab_grader.lms.moodle_worksheet import Worksheet
@@ -23,13 +23,13 @@ def moodle_owners(entries: list[Entry]) -> Owners:
     }
 
 
-def moodle_sheet(marks: LessonMarks, path: Path | None) -> tuple[bytes, list[str]]:
+def moodle_sheet(standings: ClassStanding, path: Path | None) -> tuple[bytes, list[str]]:
     if path is None:
         raise UserError("Moodle needs --sheet FILE: the assignment's grading worksheet.")
     worksheet = Worksheet.read(path)
     sheet, lines = worksheet.sheet, list(worksheet.participants.values())
     column, maximum_column = worksheet.grade_and_maximum_columns()
-    maxima = {marks.maximum}
+    maxima = {standings.maximum}
     if maximum_column is not None:
         maxima = {sheet.maximum(line[maximum_column]) for line in lines}
     if len(maxima) != 1:
@@ -38,13 +38,13 @@ def moodle_sheet(marks: LessonMarks, path: Path | None) -> tuple[bytes, list[str
     for line in lines:
         by_email[worksheet.email(line)].append(line)
     by_email.pop("", None)
-    rows_of = {row.student: _rows(worksheet, by_email, row) for row in marks.students}
-    if not any(rows_of[row.student] for row in marks.students if row.status != "missing"):
+    rows_of = {row.student: _rows(worksheet, by_email, row) for row in standings.students}
+    if not any(rows_of[row.student] for row in standings.students if row.status != "missing"):
         raise UserError(
-            f"No student of {marks.lesson} matches a row of {path}. Moodle's numbers differ "
+            f"No student of {standings.lesson} matches a row of {path}. Moodle's numbers differ "
             "between assignments: is it this assignment's worksheet?"
         )
-    notes = fill_column(sheet, column, maxima.pop(), marks, rows_of, capped=True)
+    notes = fill_column(sheet, column, maxima.pop(), standings, rows_of, capped=True)
     if maximum_column is None:
         notes.append(f"{path} has no Maximum Grade column, so marks are not scaled")
     if (name := worksheet.name_column()) is not None:
@@ -53,7 +53,7 @@ def moodle_sheet(marks: LessonMarks, path: Path | None) -> tuple[bytes, list[str
     return sheet.to_bytes(), notes
 
 
-def _rows(worksheet: Worksheet, by_email: dict[str, list[Row]], row: StudentMarks) -> list[Row]:
+def _rows(worksheet: Worksheet, by_email: dict[str, list[Row]], row: Standing) -> list[Row]:
     if not (row.receipt and row.receipt.system == "Moodle"):
         found = by_email.get(row.person.email or row.student.casefold(), [])
         return found if len(found) == 1 else []

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from marginlab_grader.course.result import Result
-from marginlab_grader.marking.rebuild import Piece
+from marginlab_grader.marking.rebuild import RebuiltCell
 from marginlab_grader.marking.run import CellRun, Run
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import Cell
@@ -12,37 +12,37 @@ from marginlab_grader.notebook.sanitise import inert_markdown
 
 
 def autograded_notebook(
-    task: Task, pieces: list[Piece], result: Result, run: Run, reports: dict[str, str]
+    task: Task, cells: list[RebuiltCell], result: Result, run: Run, reports: dict[str, str]
 ) -> str:
     """Students' outputs are plain text only, and their Markdown is made inert."""
-    cells = [_cell(piece, run.cells.get(piece, CellRun()), result, reports) for piece in pieces]
-    remarks = [f"Not graded ({result.status}): {result.cause}."] if result.cause else []
-    remarks += [f"Flag: {flag}" for flag in result.flags]
-    remarks += [f"Repair: {repair}" for repair in result.repairs]
-    if remarks:
-        listed = inert_markdown("\n".join(f"- {remark}" for remark in remarks), {})[0]
-        cells.insert(0, {"cell_type": "markdown", "metadata": {}, "source": listed})
-    for number, cell in enumerate(cells):
+    shown = [_as_json(cell, run.cells.get(cell, CellRun()), result, reports) for cell in cells]
+    notes = [f"Not graded ({result.status}): {result.cause}."] if result.cause else []
+    notes += [f"Flag: {flag}" for flag in result.flags]
+    notes += [f"Repair: {repair}" for repair in result.repairs]
+    if notes:
+        listed = inert_markdown("\n".join(f"- {note}" for note in notes), {})[0]
+        shown.insert(0, {"cell_type": "markdown", "metadata": {}, "source": listed})
+    for number, cell in enumerate(shown):
         cell["id"] = f"cell-{number}"
-    notebook = {"cells": cells, "metadata": task.metadata, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {"cells": shown, "metadata": task.metadata, "nbformat": 4, "nbformat_minor": 5}
     # Not indented, which would take several times as long.
     return json.dumps(notebook, ensure_ascii=False).encode(errors="replace").decode()
 
 
-def _cell(piece: Piece, ran: CellRun, result: Result, reports: dict[str, str]) -> Cell:
-    own_type = "code" if piece.role == "own" else "markdown"
-    source_cell = piece.part.cell if piece.part else {"cell_type": own_type, "metadata": {}}
-    cell: Cell = source_cell | {"source": piece.text}
-    cell["metadata"] = cell["metadata"] | {"marginlab": {"role": piece.role}}
-    if cell["cell_type"] != "code":
-        if piece.role in ("written", "note"):
-            cell["source"], cell["attachments"] = inert_markdown(piece.text, piece.attachments)
-        return cell
+def _as_json(cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str, str]) -> Cell:
+    own_type = "code" if cell.role == "own" else "markdown"
+    source_cell = cell.original.cell if cell.original else {"cell_type": own_type, "metadata": {}}
+    stored: Cell = source_cell | {"source": cell.text}
+    stored["metadata"] = stored["metadata"] | {"marginlab": {"role": cell.role}}
+    if stored["cell_type"] != "code":
+        if cell.role in ("written", "note"):
+            stored["source"], stored["attachments"] = inert_markdown(cell.text, cell.attachments)
+        return stored
     outputs = _outputs(ran)
-    if piece.part and piece.role == "test" and piece.part.exercise in reports:
-        outputs.insert(0, _stream("stdout", reports[piece.part.exercise] + "\n"))
-        outputs.append(_result(repr(result.scores[piece.part.name])))
-    return cell | {"execution_count": None, "outputs": outputs}
+    if cell.original and cell.role == "test" and cell.original.exercise in reports:
+        outputs.insert(0, _stream("stdout", reports[cell.original.exercise] + "\n"))
+        outputs.append(_result(repr(result.scores[cell.original.name])))
+    return stored | {"execution_count": None, "outputs": outputs}
 
 
 def _outputs(ran: CellRun) -> list[dict[str, Any]]:

@@ -35,14 +35,14 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox) -> Marked:
     if (lesson := lesson_of(notebook, task.lesson, task.exercise_names)) != task.lesson:
         return _not_graded(task, "wrong lesson", describe_lesson(lesson))
 
-    rebuilt = rebuild(notebook["cells"], task.parts)
-    runner = Runner(sandbox, rebuilt.pieces)
-    verdicts = reach_verdicts(task, runner, rebuilt.pieces)
+    rebuilt = rebuild(notebook["cells"], task.originals)
+    runner = Runner(sandbox, rebuilt.cells)
+    verdicts = reach_verdicts(task, runner, rebuilt.cells)
     result = Result("graded", blank=rebuilt.blank, exercises=verdicts.results)
     result.repairs = _file_repairs(content or b"", notebook, task) + rebuilt.repairs
     result.repairs += dict.fromkeys(flags.run_repairs(verdicts.run.cells))
-    result.flags = [*rebuilt.flags, *flags.shortcut_flags(notebook["cells"], rebuilt.pieces)]
-    result.flags += flags.exercise_flags(verdicts, rebuilt.pieces)
+    result.flags = [*rebuilt.flags, *flags.shortcut_flags(notebook["cells"], rebuilt.cells)]
+    result.flags += flags.exercise_flags(verdicts, rebuilt.cells)
     if runner.out_of_time:
         result.flags.append("its cells passed notebook_seconds; only their definitions ran after")
     result.cell_errors = list(flags.cell_errors(verdicts.run.cells))
@@ -51,7 +51,7 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox) -> Marked:
         each for each in protections.ALL if each not in runner.protections
     ]
     _score(result, rebuilt, verdicts)
-    text = autograded_notebook(task, rebuilt.pieces, result, verdicts.run, verdicts.reports)
+    text = autograded_notebook(task, rebuilt.cells, result, verdicts.run, verdicts.reports)
     return Marked(result, text)
 
 
@@ -68,10 +68,10 @@ def _read(task: Task, content: bytes | None) -> Notebook:
 
 def _not_graded(task: Task, status: Status, cause: str) -> Marked:
     """No score at all, and a blank notebook in which a person can enter marks."""
-    marked = [part.name for part in task.parts if part.is_marked]
+    marked = [original.name for original in task.originals if original.is_marked]
     result = Result(status, cause, scores=dict.fromkeys(marked))
     return Marked(
-        result, autograded_notebook(task, rebuild([], task.parts).pieces, result, Run(), {})
+        result, autograded_notebook(task, rebuild([], task.originals).cells, result, Run(), {})
     )
 
 
@@ -81,7 +81,10 @@ def _file_repairs(content: bytes, notebook: Notebook, task: Task) -> list[str]:
         return found.get("name") if isinstance(found, dict) else None
 
     def old_schema(cell: Cell) -> bool:
-        return bool(marks := nbgrader_of(cell)) and marks.get("schema_version") != NBGRADER_SCHEMA
+        return (
+            bool(nbgrader := nbgrader_of(cell))
+            and nbgrader.get("schema_version") != NBGRADER_SCHEMA
+        )
 
     noticed = {
         "ignored a byte-order mark": content.startswith(codecs.BOM_UTF8),
@@ -92,18 +95,18 @@ def _file_repairs(content: bytes, notebook: Notebook, task: Task) -> list[str]:
 
 
 def _score(result: Result, rebuilt: Rebuilt, verdicts: Verdicts) -> None:
-    for piece in rebuilt.pieces:
-        if piece.part is None or not piece.part.is_marked:
+    for cell in rebuilt.cells:
+        if cell.original is None or not cell.original.is_marked:
             continue
-        name, points = piece.part.name, piece.part.points
-        ran = verdicts.run.cells.get(piece, CellRun())
+        name, points = cell.original.name, cell.original.points
+        ran = verdicts.run.cells.get(cell, CellRun())
         score: float | None = 0.0 if name in rebuilt.blank else None
-        if piece.role == "test":
-            exercise = verdicts.results[piece.part.exercise]
+        if cell.role == "test":
+            exercise = verdicts.results[cell.original.exercise]
             score = points * exercise.credit
             if score and _fails(ran):
                 score, exercise.explanation = 0.0, "It fails a test that your instructor added."
-        elif piece.role == "plain test":
+        elif cell.role == "plain test":
             score = _plain_test_score(ran, points)
             result.flags += [f"{name} gave more than its {points:g} points"] * (score is None)
         result.scores[name] = score

@@ -8,7 +8,7 @@ from marginlab_grader.course.limits import Limits
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import Notebook, parse_notebook
-from marginlab_grader.notebook.roles import lay_out
+from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.notebook.which_lesson import exercise_names
@@ -22,11 +22,11 @@ def prepare_task(lesson: str, source: Notebook, seed: str, limits: Limits) -> Ta
     for cell in source["cells"]:
         cell.pop("outputs", None)
     exercises = exercises_of(lesson)
-    parts = lay_out(source, released, list(exercises))
-    tested = [part.exercise for part in parts if part.role == "test"]
+    originals = assign_roles(source, released, list(exercises))
+    tested = [original.exercise for original in originals if original.role == "test"]
     return Task(
         lesson,
-        parts,
+        originals,
         released["metadata"],
         {name: exercise_key(exercises[name], seed) for name in exercises if name in tested},
         public_key(lesson).exercises,

@@ -6,7 +6,7 @@ from typing import Any
 
 from marginlab.checking.key import Key
 from marginlab.checking.outcome import Outcome, encode
-from marginlab_grader.marking.rebuild import Piece
+from marginlab_grader.marking.rebuild import RebuiltCell
 from marginlab_grader.notebook.cells import same_text
 from marginlab_grader.sandbox.launch import Sandbox
 from marginlab_grader.sandbox.watch import ENDED, Child, Stopped
@@ -44,7 +44,7 @@ class ExerciseRun:
 
 @dataclass
 class Run:
-    cells: dict[Piece, CellRun] = field(default_factory=dict)
+    cells: dict[RebuiltCell, CellRun] = field(default_factory=dict)
     exercises: dict[str, ExerciseRun] = field(default_factory=dict)
 
 
@@ -52,7 +52,7 @@ class Run:
 class Step:
     """Some code to run, or an exercise to try."""
 
-    piece: Piece | None = None
+    cell: RebuiltCell | None = None
     code: str = ""
     mode: str = "cell"
     key: Key | None = None
@@ -67,9 +67,9 @@ class Step:
 class Runner:
     """The runs of one submission. It remembers which cells stop a run, and the time spent."""
 
-    def __init__(self, sandbox: Sandbox, pieces: list[Piece]) -> None:
-        self._sandbox, self._limits, self._pieces = sandbox, sandbox.limits, pieces
-        self._stops: dict[Piece, list[str]] = {}
+    def __init__(self, sandbox: Sandbox, cells: list[RebuiltCell]) -> None:
+        self._sandbox, self._limits, self._pieces = sandbox, sandbox.limits, cells
+        self._stops: dict[RebuiltCell, list[str]] = {}
         self._spent = 0.0
         self.with_demos = False
         self.protections: list[str] = []
@@ -81,7 +81,7 @@ class Runner:
     def run(
         self,
         keys: Mapping[str, Key],
-        tests: Sequence[Piece] = (),
+        tests: Sequence[RebuiltCell] = (),
         stand_ins: Mapping[str, str] | None = None,
     ) -> Run:
         """Try these exercises and instructor's tests, each at its place in the notebook.
@@ -97,22 +97,22 @@ class Runner:
                 if all(self._follow(child, step, run) for step in steps):
                     break
             self._spent += RESTART_SECONDS
-        for piece, (reason, *_) in self._stops.items():
-            run.cells[piece] = CellRun(stopped=reason)
+        for cell, (reason, *_) in self._stops.items():
+            run.cells[cell] = CellRun(stopped=reason)
         return run
 
     def _plan(
         self,
         keys: Mapping[str, Key],
-        tests: Sequence[Piece],
+        tests: Sequence[RebuiltCell],
         stand_ins: Mapping[str, str],
         run: Run,
     ) -> list[Step]:
         """What is left to do, with the cells that lead up to it."""
         steps: list[Step] = []
         needed = 0
-        for piece in self._pieces:
-            exercise = piece.part.exercise if piece.part and piece.role == "test" else ""
+        for cell in self._pieces:
+            exercise = cell.original.exercise if cell.original and cell.role == "test" else ""
             if exercise in stand_ins:
                 steps.append(Step(code=stand_ins[exercise]))
             if exercise in keys and exercise not in run.exercises:
@@ -120,27 +120,27 @@ class Runner:
                 steps += [Step(code=code) for code in stand_ins.values()]
                 steps.append(Step(key=keys[exercise]))
                 needed = len(steps)
-            if piece in tests and piece.part:
-                if piece not in self._stops:
-                    steps.append(Step(piece, piece.part.instructors_code, "test"))
-                    needed = len(steps) if piece not in run.cells else needed
-            elif mode := self._mode(piece):
-                steps.append(Step(piece, piece.text, mode))
+            if cell in tests and cell.original:
+                if cell not in self._stops:
+                    steps.append(Step(cell, cell.original.instructors_code, "test"))
+                    needed = len(steps) if cell not in run.cells else needed
+            elif mode := self._mode(cell):
+                steps.append(Step(cell, cell.text, mode))
         return steps[:needed]
 
-    def _mode(self, piece: Piece) -> str:
+    def _mode(self, cell: RebuiltCell) -> str:
         """How to run a cell; "" to pass over it."""
-        stops = len(self._stops.get(piece, ()))
-        if piece.role == "demo" and piece.part and not self.with_demos:
-            edited = not same_text(piece.text, piece.part.cell["source"])
+        stops = len(self._stops.get(cell, ()))
+        if cell.role == "demo" and cell.original and not self.with_demos:
+            edited = not same_text(cell.text, cell.original.cell["source"])
             return "definitions" if edited and not stops else ""
-        if not (piece.is_students_code or piece.role in ("setup", "demo")) or stops > 1:
+        if not (cell.is_students_code or cell.role in ("setup", "demo")) or stops > 1:
             return ""
-        if piece.role in ("own", "demo") and self._spent > 2 * self._limits.notebook_seconds:
+        if cell.role in ("own", "demo") and self._spent > 2 * self._limits.notebook_seconds:
             return ""
-        if stops or (self.out_of_time and piece.role != "setup"):
+        if stops or (self.out_of_time and cell.role != "setup"):
             return "definitions"
-        return "answer" if piece.role == "answer" else "cell"
+        return "answer" if cell.role == "answer" else "cell"
 
     def _follow(self, child: Child, step: Step, run: Run) -> bool:
         """Record one step. Returns whether the plan still holds."""
@@ -153,14 +153,14 @@ class Runner:
             reply = CellRun.from_reply(child.reply(), int(self._limits.output_kb * 1024) + 20)
             child.enforce_file_limit()
         except (Stopped, *GARBLED) as reason:
-            if step.piece is None:  # a stand-in; what the student left behind has broken it
+            if step.cell is None:  # a stand-in; what the student left behind has broken it
                 raise Stopped(ENDED) from None
-            self._stops.setdefault(step.piece, []).append(_why(reason))
+            self._stops.setdefault(step.cell, []).append(_why(reason))
             return False
         finally:
             self._spent += child.seconds
-        if step.piece:
-            run.cells.setdefault(step.piece, reply)
+        if step.cell:
+            run.cells.setdefault(step.cell, reply)
         return budgets_used >= 2 or self._spent // self._limits.notebook_seconds == budgets_used
 
     def _follow_exercise(self, child: Child, key: Key, run: Run) -> bool:

@@ -5,13 +5,13 @@ from typing import Any
 
 from marginlab.checking.key import Key
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.notebook.roles import Part
+from marginlab_grader.notebook.roles import Original
 
 
 @dataclass(frozen=True)
 class Task:
     lesson: str
-    parts: list[Part]
+    originals: list[Original]
     metadata: dict[str, Any]  # the source notebook's
     hidden: dict[str, Key]
     public: dict[str, Key]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from marginlab.checking.judge import Verdict, judge
 from marginlab.checking.report import explain
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.marking.rebuild import Piece
+from marginlab_grader.marking.rebuild import RebuiltCell
 from marginlab_grader.marking.run import CellRun, Run, Runner
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import words
@@ -25,16 +25,16 @@ class Verdicts:
     pass_in_public: list[str] = field(default_factory=list)  # though they fail in hidden
 
 
-def reach_verdicts(task: Task, runner: Runner, pieces: list[Piece]) -> Verdicts:
+def reach_verdicts(task: Task, runner: Runner, cells: list[RebuiltCell]) -> Verdicts:
     tests = [
-        piece
-        for piece in pieces
-        if piece.part and piece.role in ("test", "plain test") and piece.part.instructors_code
+        cell
+        for cell in cells
+        if cell.original and cell.role in ("test", "plain test") and cell.original.instructors_code
     ]
     run = runner.run(task.hidden, tests)
     first = _judge_all(task, run)
     failing = {name: task.hidden[name] for name in first if first[name].credit < 1}
-    if _needs_demonstrations(run, list(failing), tests, pieces):
+    if _needs_demonstrations(run, list(failing), tests, cells):
         runner.with_demos = True
         again = runner.run(failing, tests)
         run = Run(run.cells | again.cells, run.exercises | again.exercises)
@@ -74,10 +74,10 @@ def missing_names(run: Run, exercise: str) -> set[str]:
 
 
 def _needs_demonstrations(
-    run: Run, failing: list[str], tests: list[Piece], pieces: list[Piece]
+    run: Run, failing: list[str], tests: list[RebuiltCell], cells: list[RebuiltCell]
 ) -> bool:
     """Whether something failed that a name from a skipped demonstration could put right."""
-    demos = "\n".join(piece.text for piece in pieces if piece.role == "demo")
+    demos = "\n".join(cell.text for cell in cells if cell.role == "demo")
     lacking = set()
     for name in failing:
         lacking |= missing_names(run, name)
@@ -92,10 +92,9 @@ def _needs_demonstrations(
         return True
     # The name may be one that a student's cell would have set, had it not needed a demonstration.
     return any(
-        lacking & names_defined(piece.text)
-        and words(demos) & set(MISSING_NAME.findall(cell.message))
-        for piece, cell in run.cells.items()
-        if cell.error == "NameError" and not cell.went_on
+        lacking & names_defined(cell.text) and words(demos) & set(MISSING_NAME.findall(ran.message))
+        for cell, ran in run.cells.items()
+        if ran.error == "NameError" and not ran.went_on
     )
 
 

@@ -46,8 +46,8 @@ def _what_it_is(content: bytes, error: Exception) -> str:
     start = content[:2000].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
     if not start:
         return "the file is empty"
-    for mark, kind in [(b"%pdf", "a PDF"), (b"<", "a web page"), (b"pk", "a zip or Word file")]:
-        if start.startswith(mark):
+    for sign, kind in [(b"%pdf", "a PDF"), (b"<", "a web page"), (b"pk", "a zip or Word file")]:
+        if start.startswith(sign):
             return f"the file is {kind}, not a notebook"
     if not start.startswith((b"{", b"[")):
         is_script = b"def " in content or b"import " in content

@@ -1,4 +1,4 @@
-"""The part that each cell of a source notebook plays in grading."""
+"""The role that each cell of a source notebook plays in grading."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +32,9 @@ OUR_TEST_LINES = re.compile(
 
 
 @dataclass(frozen=True)
-class Part:
+class Original:
+    """A cell of the instructor's notebook."""
+
     role: Role
     cell: Cell  # as the source has it
     released: str  # its text as students got it
@@ -60,24 +62,24 @@ class Part:
         return OUR_TEST_LINES.sub("", source).strip() if self.role == "test" else source
 
 
-def lay_out(source: Notebook, released: Notebook, exercises: list[str]) -> list[Part]:
+def assign_roles(source: Notebook, released: Notebook, exercises: list[str]) -> list[Original]:
     return [
-        Part(_role(cell, exercises), cell, twin["source"])
+        Original(_role(cell, exercises), cell, twin["source"])
         for cell, twin in zip(source["cells"], released["cells"], strict=True)
     ]
 
 
 def _role(cell: Cell, exercises: list[str]) -> Role:
-    marks = nbgrader_of(cell)
-    if marks.get("task") or (
-        marks.get("grade") and not marks.get("solution") and cell["cell_type"] != "code"
+    nbgrader = nbgrader_of(cell)
+    if nbgrader.get("task") or (
+        nbgrader.get("grade") and not nbgrader.get("solution") and cell["cell_type"] != "code"
     ):
         return "task"
-    if marks.get("solution"):
-        return "answer" if cell["cell_type"] == "code" and not marks.get("grade") else "written"
+    if nbgrader.get("solution"):
+        return "answer" if cell["cell_type"] == "code" and not nbgrader.get("grade") else "written"
     if cell["cell_type"] != "code":
         return "text"
-    if marks.get("grade"):
+    if nbgrader.get("grade"):
         ours = grade_id(cell) in [TEST_PREFIX + name for name in exercises]
         return "test" if ours else "plain test"
-    return "setup" if SETUP_TAG in tags_of(cell) or marks.get("locked") else "demo"
+    return "setup" if SETUP_TAG in tags_of(cell) or nbgrader.get("locked") else "demo"

@@ -41,8 +41,10 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
         if name := cell.metadata.get("exercise"):
             cells += _exercise_cells(lesson, exercises_of(lesson)[name])
         elif topic := cell.metadata.get("written"):
-            marks = _marks(WRITTEN_PREFIX + topic, solution=True, points=cell.metadata.points)
-            cells.append(new_markdown_cell(cell.source, metadata=marks))
+            nbgrader = _nbgrader_metadata(
+                WRITTEN_PREFIX + topic, solution=True, points=cell.metadata.points
+            )
+            cells.append(new_markdown_cell(cell.source, metadata=nbgrader))
         elif cell.cell_type == "markdown":
             cells.append(new_markdown_cell(cell.source, metadata={"editable": False}))
         else:
@@ -70,15 +72,19 @@ def _exercise_cells(lesson: str, exercise: Exercise) -> list[NotebookNode]:
     answer = f"{head}    ### BEGIN SOLUTION\n{body}    ### END SOLUTION"
     test = TEST_CELL.format(lesson=lesson, name=exercise.name)
     return [
-        new_code_cell(answer, metadata=_marks(exercise.name, solution=True)),
-        new_code_cell(test, metadata=_marks(TEST_PREFIX + exercise.name, points=exercise.points)),
+        new_code_cell(answer, metadata=_nbgrader_metadata(exercise.name, solution=True)),
+        new_code_cell(
+            test, metadata=_nbgrader_metadata(TEST_PREFIX + exercise.name, points=exercise.points)
+        ),
     ]
 
 
-def _marks(name: str, solution: bool = False, points: float | None = None) -> dict[str, Any]:
-    marks = {"grade_id": name, "schema_version": 3, "task": False, "grade": points is not None}
-    marks |= {"solution": solution, "locked": not solution}
-    return {"nbgrader": marks if points is None else marks | {"points": points}}
+def _nbgrader_metadata(
+    name: str, solution: bool = False, points: float | None = None
+) -> dict[str, Any]:
+    nbgrader = {"grade_id": name, "schema_version": 3, "task": False, "grade": points is not None}
+    nbgrader |= {"solution": solution, "locked": not solution}
+    return {"nbgrader": nbgrader if points is None else nbgrader | {"points": points}}
 
 
 def run_source(notebook: NotebookNode, folder: Path) -> None:

@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.standing import LessonMarks
-from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.lms.canvas import canvas_sheet
 from marginlab_grader.lms.moodle import moodle_sheet
 from marginlab_grader.lms.sheets import as_text, csv_bytes, plain_number
@@ -30,15 +30,15 @@ def export(
         raise UserError("--sheet goes with --format canvas or moodle, and --column with canvas.")
     if (column or file_format == "moodle") and len(lessons) > 1:
         raise UserError(f"That export holds one lesson. Name one of {', '.join(lessons)}.")
-    marks = [lesson_marks(course, lesson) for lesson in lessons]
+    standings = [class_standing(course, lesson) for lesson in lessons]
     if file_format == "canvas":
-        content, notes = canvas_sheet(marks, sheet, column)
+        content, notes = canvas_sheet(standings, sheet, column)
     elif file_format == "moodle":
-        content, notes = moodle_sheet(marks[0], sheet)
+        content, notes = moodle_sheet(standings[0], sheet)
     else:
-        content, notes = _table(marks), []
+        content, notes = _table(standings), []
     write_atomically(out, content)
-    for lesson in marks:
+    for lesson in standings:
         counts = Counter(row.status for row in lesson.students)
         notes.append(f"{lesson.lesson}: " + ", ".join(f"{n} {each}" for each, n in counts.items()))
         if counts["stale"] or counts["not graded"]:
@@ -46,12 +46,12 @@ def export(
     return [*notes, f"Wrote {out}"]
 
 
-def _table(marks: list[LessonMarks]) -> bytes:
+def _table(standings: list[ClassStanding]) -> bytes:
     """A row for each student and lesson. A cell is empty unless its points were really given."""
-    cells = list(dict.fromkeys(cell for lesson in marks for cell in lesson.points))
+    cells = list(dict.fromkeys(cell for lesson in standings for cell in lesson.points))
     header = ["student", "name", "lesson", "status", "total", "max", "so_far", "late_penalty"]
     rows = [[*header, *(cell.removeprefix(TEST_PREFIX) for cell in cells), "flags"]]
-    for lesson in marks:
+    for lesson in standings:
         for row in lesson.students:
             numbers = [row.total, lesson.maximum, row.so_far, row.penalty or None]
             numbers += [row.grades[cell].score if cell in row.grades else None for cell in cells]

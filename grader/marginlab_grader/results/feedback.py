@@ -9,8 +9,8 @@ from pathlib import Path
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.course.standing import Grade, LessonMarks, StudentMarks
-from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.course.standing import ClassStanding, Grade, Standing
+from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id, parse_notebook
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.plumbing.errors import UserError
@@ -40,32 +40,32 @@ def write_feedback(course: Course, lessons: list[str], moodle_zip: Path | None =
     notes = []
     for lesson in lessons:
         with course.locked():
-            marks, pages = lesson_marks(course, lesson), {}
-            asked = questions(marks.source)
-            for row in marks.students:
+            standings, pages = class_standing(course, lesson), {}
+            asked = questions(standings.source)
+            for row in standings.students:
                 path = course.root / "feedback" / row.student / lesson / f"{lesson}.html"
                 if row.result:
-                    write_atomically(path, _page(course, marks, row, asked))
+                    write_atomically(path, _page(course, standings, row, asked))
                     pages[row.student] = path
                 elif row.status != "missing":
                     path.unlink(missing_ok=True)  # an old page would show a mark that is gone
                     notes.append(f"No page for {row.label}: {row.status}. Run `marginlab grade`.")
         notes.append(f"{lesson}: {len(pages)} pages, as feedback/STUDENT/{lesson}/{lesson}.html")
-        if unmarked := sum(row.status == "not yet marked" for row in marks.students):
+        if unmarked := sum(row.status == "not yet marked" for row in standings.students):
             notes.append(f"{unmarked} of them say that written answers are not yet marked.")
         if moodle_zip:
-            notes += _zip_for_moodle(marks, pages, moodle_zip)
+            notes += _zip_for_moodle(standings, pages, moodle_zip)
     return notes
 
 
-def _page(course: Course, marks: LessonMarks, row: StudentMarks, asked: dict[str, str]) -> str:
+def _page(course: Course, standings: ClassStanding, row: Standing, asked: dict[str, str]) -> str:
     assert row.result
-    cells = parse_notebook(course.autograded(row.student, marks.lesson).read_bytes())["cells"]
+    cells = parse_notebook(course.autograded(row.student, standings.lesson).read_bytes())["cells"]
     theirs = [cell for cell in cells if _role(cell) in ("answer", "own", "written")]
     named = {grade_id(cell): cell for cell in theirs}
     code = [cell["source"] for cell in theirs if _role(cell) != "written"]
     sections, comments = [], dict(row.comments)
-    for cell, points in marks.points.items():
+    for cell, points in standings.points.items():
         name = cell.removeprefix(TEST_PREFIX)
         section = Section(cell, points, row.grades[cell], row.result.exercises.get(name))
         section.question = asked.get(cell, "")
@@ -78,7 +78,11 @@ def _page(course: Course, marks: LessonMarks, row: StudentMarks, asked: dict[str
     shown = {text for section in sections for text in section.code}
     other_code = [text for text in code if text not in shown and names_answered(text)]
     return template("feedback.html").render(
-        marks=marks, row=row, sections=sections, other_code=other_code, other_comments=comments
+        standings=standings,
+        row=row,
+        sections=sections,
+        other_code=other_code,
+        other_comments=comments,
     )
 
 
@@ -95,10 +99,12 @@ def _add_written(section: Section, cell: Cell) -> None:
         section.pictures += [f"data:{kind};base64,{data}" for kind, data in picture.items()]
 
 
-def _zip_for_moodle(marks: LessonMarks, pages: dict[str, Path], out: Path) -> list[str]:
-    folders = {row.student: row.receipt.folder for row in marks.students if row.receipt}
+def _zip_for_moodle(standings: ClassStanding, pages: dict[str, Path], out: Path) -> list[str]:
+    folders = {row.student: row.receipt.folder for row in standings.students if row.receipt}
     if not any(folders.values()):
-        raise UserError(f"{marks.lesson} was not collected from Moodle, so there is no zip for it.")
+        raise UserError(
+            f"{standings.lesson} was not collected from Moodle, so there is no zip for it."
+        )
     notes, files = [], {}
     for student, page in pages.items():
         if folders.get(student):

@@ -39,9 +39,9 @@ def questions(source: Notebook) -> dict[str, str]:
     """Each written answer's question: the text before it, from its last heading on."""
     found = {}
     for before, cell in zip(source["cells"], source["cells"][1:], strict=False):
-        marks, marks_before = nbgrader_of(cell), nbgrader_of(before)
-        public = not (marks_before.get("solution") or marks_before.get("task"))
-        if marks.get("solution") and marks.get("grade"):
+        nbgrader, nbgrader_before = nbgrader_of(cell), nbgrader_of(before)
+        public = not (nbgrader_before.get("solution") or nbgrader_before.get("task"))
+        if nbgrader.get("solution") and nbgrader.get("grade"):
             is_text = public and before["cell_type"] == "markdown"
             text = re.split(r"(?m)^#+ .*$", before["source"])[-1] if is_text else ""
             found[grade_id(cell)] = text.strip()

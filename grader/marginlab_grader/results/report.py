@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.standing import LessonMarks, StudentMarks
+from marginlab_grader.course.standing import ClassStanding, Standing
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.gradebook.standings import lesson_marks
+from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id, nbgrader_of
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.results.pages import questions, template
@@ -33,10 +33,12 @@ class CommonMistake:
 
 
 def write_report(course: Course, lesson: str) -> Path:
-    marks = lesson_marks(course, lesson)
-    graded = [row for row in marks.students if row.so_far is not None]
+    standings = class_standing(course, lesson)
+    graded = [row for row in standings.students if row.so_far is not None]
     totals = [row.so_far or 0 for row in graded]
-    bands = Counter(min(int(BANDS * total / (marks.maximum or 1)), BANDS - 1) for total in totals)
+    bands = Counter(
+        min(int(BANDS * total / (standings.maximum or 1)), BANDS - 1) for total in totals
+    )
     sections = {name: exercise.section for name, exercise in exercises_of(lesson).items()}
     results = [row.result for row in graded if row.result]
     diagnosed = Counter(
@@ -47,27 +49,28 @@ def write_report(course: Course, lesson: str) -> Path:
     )
     missing = (each for result in results for each in result.missing_protections)
     page = template("report.html").render(
-        marks=marks,
+        standings=standings,
         graded=len(graded),
-        statuses=Counter(row.status for row in marks.students),
+        statuses=Counter(row.status for row in standings.students),
         mean=statistics.mean(totals) if totals else None,
         median=statistics.median(totals) if totals else None,
         bands=[bands[band] for band in range(BANDS)],
-        rates=[_pass_rate(marks, graded, cell) for cell in marks.points],
+        rates=[_pass_rate(standings, graded, cell) for cell in standings.points],
         mistakes=[
             CommonMistake(count, *mistake, sections[mistake[0]])
             for mistake, count in diagnosed.most_common(MOST_MISTAKES)
         ],
-        to_decide=[row for row in marks.students if row.flags or _is_held_up(row)],
-        repaired=[row for row in marks.students if row.result and row.result.repairs],
+        to_decide=[row for row in standings.students if row.flags or _is_held_up(row)],
+        repaired=[row for row in standings.students if row.result and row.result.repairs],
         unmarked={
-            cell: [row for row in graded if row.grades[cell].score is None] for cell in marks.points
+            cell: [row for row in graded if row.grades[cell].score is None]
+            for cell in standings.points
         },
-        questions=questions(marks.source),
+        questions=questions(standings.source),
         guide=[
             cell | {"name": grade_id(cell)}
-            for cell in marks.source["cells"]
-            if grade_id(cell) in marks.points
+            for cell in standings.source["cells"]
+            if grade_id(cell) in standings.points
             if nbgrader_of(cell).get("solution") or nbgrader_of(cell).get("task")
         ],
         missing_protections=list(dict.fromkeys(missing)),
@@ -77,19 +80,19 @@ def write_report(course: Course, lesson: str) -> Path:
     return path
 
 
-def _is_held_up(row: StudentMarks) -> bool:
+def _is_held_up(row: Standing) -> bool:
     return row.so_far is None and row.status != "missing"
 
 
-def _pass_rate(marks: LessonMarks, graded: list[StudentMarks], cell: str) -> PassRate:
+def _pass_rate(standings: ClassStanding, graded: list[Standing], cell: str) -> PassRate:
     name = cell.removeprefix(TEST_PREFIX)
 
-    def outcome(row: StudentMarks) -> str:
+    def outcome(row: Standing) -> str:
         score = row.grades[cell].score
         if score is None:
             return "unmarked"
         if not score and row.result and name in row.result.blank:
             return "blank"
-        return "full" if score >= marks.points[cell] else "part" if score else "none"
+        return "full" if score >= standings.points[cell] else "part" if score else "none"
 
     return PassRate(cell, Counter(map(outcome, graded)))

@@ -23,13 +23,13 @@ Stage = Literal[
     "passed",
 ]
 STAGES = get_args(Stage)
-EDGE_SLIP_CREDIT = 0.5
+EDGE_CREDIT = 0.5
 
 
 @dataclass(frozen=True)
 class Verdict:
     stage: Stage
-    credit: float  # the share of the points: 0, EDGE_SLIP_CREDIT or 1
+    credit: float  # the share of the points: 0, EDGE_CREDIT or 1
     passes: tuple[bool, ...]  # one for each case
     shown: int | None  # the case to show: the smallest that fails at this stage
     mistake: KeyMistake | None
@@ -50,7 +50,7 @@ def judge(key: Key, outcomes: Sequence[Outcome]) -> Verdict:
     shown = (
         candidates[0] if stage == "stopped" else min(candidates, key=lambda i: size(key.cases[i]))
     )
-    credit = 0.0 if ordinary else EDGE_SLIP_CREDIT
+    credit = 0.0 if ordinary else EDGE_CREDIT
     return Verdict(stage, credit, passes, shown, _diagnose(key, outcomes, bool(ordinary)))
 
 

@@ -21,7 +21,7 @@ MOST_SHOWN = 48
 
 @dataclass
 class Report:
-    mark: str
+    sign: str
     headline: str
     rows: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Report:
 
     def text(self) -> str:
         width = max((len(label) for label, _ in self.rows), default=0)
-        lines = [f"{self.mark} {self.headline}"]
+        lines = [f"{self.sign} {self.headline}"]
         for label, value in self.rows:
             lines.append(f"  {label:{width}}  " + value.replace("\n", "\n" + " " * (width + 4)))
         return "\n".join(lines + [f"  {note}" for note in self.notes])
@@ -41,13 +41,13 @@ class Report:
             for label, value in self.rows
         )
         grid = "display:grid;grid-template-columns:max-content 1fr;gap:.1em 1em;margin:.4em 0"
-        parts = [f"<b>{self.mark} {escape(self.headline)}</b>"]
+        parts = [f"<b>{self.sign} {escape(self.headline)}</b>"]
         parts += [f'<div style="{grid}">{rows}</div>'] if rows else []
         parts += [f'<div style="margin:.4em 0">{_with_code(note)}</div>' for note in self.notes]
         if self.picture:
             source = "data:image/png;base64," + base64.b64encode(self.picture).decode()
             parts.append(f'<img alt="Your boundary beside the expected one" src="{source}">')
-        bar = f"border-left:4px solid {BAR_COLOURS[self.mark]};padding:.3em .8em"
+        bar = f"border-left:4px solid {BAR_COLOURS[self.sign]};padding:.3em .8em"
         # The classes stop MathJax from reading a student's $ as a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{bar}">{"".join(parts)}</div>'
 
