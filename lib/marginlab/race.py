@@ -1,23 +1,24 @@
 """Lesson 5's race: what it costs each method to come within 1% of its optimum, as n grows."""
 
-import math
 import time
-import tracemalloc
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from marginlab.arrays import Labels, Matrix, Orders, Vector
 from marginlab.data import Dataset
+from marginlab.descent import clouds, first_step, shuffles
+from marginlab.measure import peak_bytes, timed
 from marginlab.optimum import Optimum
+
+# Lesson 5 reaches its helpers through this module.
+__all__ = ["clouds", "first_step", "run", "shuffles", "table", "timed"]
 
 QP, BATCH, SGD, DCD = "QP", "batch descent", "SGD", "dual coordinate descent"
 TARGET = 0.01
-FEATURES = 10
 SEEDS = (0, 1, 2)  # one order can be lucky, so the median of three is reported
 EPOCHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 PARTS_OF_AN_EPOCH = (500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 12000)  # in visits
@@ -25,7 +26,6 @@ PATIENCE = 10.0  # processor seconds for each learner; a slow or wrong one must 
 PROBE = 1000  # the largest n for a learner that builds an n × n matrix
 SHORTEST_TIMING = 0.03  # on Windows the processor clock ticks every 16 ms
 
-T = TypeVar("T")
 Weights = tuple[Vector, float]
 Trial = tuple[int, Callable[[], Weights]]  # a number of visits, and a run that makes them
 
@@ -39,25 +39,6 @@ class Cost:
 
 
 Results = dict[str, dict[int, Cost]]  # by method, then by n; a method that gave up has no entry
-
-
-def shuffles(epochs: int, n: int, seed: int = 0) -> Orders:
-    """A fresh random order for each epoch. With one seed, a longer run begins as a shorter one."""
-    rng = np.random.RandomState(seed)  # its stream is frozen
-    return np.array([rng.permutation(n) for _ in range(epochs)])
-
-
-def first_step(examples: Dataset, C: float) -> float:
-    """The rule of thumb r0 = 1 / (1 + n C mean(‖x‖² + 1))."""
-    return float(1 / (1 + C * (np.sum(examples.X**2) + len(examples.y))))
-
-
-def clouds(n: int) -> Dataset:
-    """Two overlapping Gaussian clouds of unequal size, with centres two deviations apart."""
-    draws = np.random.RandomState(0).normal(size=(n, FEATURES + 1))
-    y = np.where(draws[:, 0] > 0.25, 1, -1)
-    names = tuple(f"$x_{{{j + 1}}}$" for j in range(FEATURES))
-    return Dataset(draws[:, 1:] + y[:, None] / math.sqrt(FEATURES), y, names)
 
 
 def run(
@@ -112,15 +93,6 @@ def table(results: Results) -> str:
     return "\n".join(f"{name:23}" + "".join(f"{e:>15}" for e in row) for name, row in rows.items())
 
 
-def timed(work: Callable[[], T], shortest: float = 0.0) -> tuple[T, float]:
-    """The result of `work` and its mean processor time, repeating it for `shortest` seconds."""
-    start, repeats = time.process_time(), 0
-    while True:
-        result, repeats = work(), repeats + 1
-        if (spent := time.process_time() - start) >= shortest:
-            return result, spent / repeats
-
-
 def _greedy(
     batch: Callable[..., Weights], sgd: Callable[..., Weights], dcd: Callable[..., Weights]
 ) -> set[str]:
@@ -132,19 +104,11 @@ def _greedy(
         SGD: partial(sgd, X, y, C, orders, r0),
         DCD: partial(dcd, X, y, C, orders),
     }
-    found, tracing = set(), tracemalloc.is_tracing()
+    found = set()
     for method, trial in trials.items():
         trial()  # so that what it imports is neither weighed nor timed
-        tracemalloc.start()
-        try:
-            tracemalloc.reset_peak()
-            before = tracemalloc.get_traced_memory()[0]
-            trial()
-            if tracemalloc.get_traced_memory()[1] - before >= 4 * PROBE**2:
-                found.add(method)
-        finally:
-            if not tracing:
-                tracemalloc.stop()
+        if peak_bytes(trial) >= 4 * PROBE**2:
+            found.add(method)
     return found
 
 

@@ -14,10 +14,12 @@ class Page(HTMLParser):
         self.feed(page)
 
     def handle_starttag(self, tag, attributes):
-        self.active += [tag] * (tag in ("script", "iframe", "svg", "link", "object", "form"))
+        if tag in ("script", "iframe", "svg", "link", "object", "form"):
+            self.active.append(tag)
         for name, value in attributes:
             points_out = name in ("src", "href") and not value.startswith(("#", "data:image/png"))
-            self.active += [f"{tag} {name}"] * (name.startswith("on") or points_out)
+            if name.startswith("on") or points_out:
+                self.active.append(f"{tag} {name}")
 
 
 def page_of(course, student):

@@ -82,12 +82,21 @@ class Exercise:
         *,
         edge: bool = False,
         endless: bool = False,
+        everywhere: bool = False,
     ) -> None:
-        """A known mistake, written as replacements in the reference's body."""
+        """A known mistake, written as replacements in the reference's body.
+
+        Each text to replace must occur once, unless `everywhere` says that every match is meant.
+        """
         head, body = self.parts()
         for old, new in edits.items():
             if old not in body:
                 raise ValueError(f"{self.name}, {name}: the reference does not contain {old!r}")
+            if body.count(old) > 1 and not everywhere:
+                raise ValueError(
+                    f"{self.name}, {name}: the reference contains {old!r} {body.count(old)} times. "
+                    "Give more of the line, or everywhere=True"
+                )
             body = body.replace(old, new)
         self.mistakes.append(Mistake(name, question, head + body, edge, endless))
 

@@ -23,6 +23,11 @@ class ExerciseResult:
     question: str = ""
     follow_through: list[str] = field(default_factory=list)  # prerequisites that were replaced
 
+    @property
+    def further_question(self) -> str:
+        """The diagnosis, unless the explanation asks it already."""
+        return "" if self.question in self.explanation else self.question
+
 
 @dataclass
 class Result:

@@ -46,10 +46,9 @@ def _standing(row: Standing, handed_in: bool, recorded: bool) -> StandingStatus:
 def _flags(row: Standing, points: dict[str, float]) -> list[str]:
     flags = [row.result.cause, *row.result.flags] if row.result else []
     if row.receipt:
-        flags += [
-            "late, by Canvas's mark; no penalty applied" * row.receipt.late,
-            *row.receipt.notes,
-        ]
+        if row.receipt.late:
+            flags.append("late, by Canvas's mark; no penalty applied")
+        flags += row.receipt.notes
     flags += [
         f"{cell} has a manual mark above its {points[cell]:g} points"
         for cell, grade in row.grades.items()

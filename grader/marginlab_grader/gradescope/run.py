@@ -71,10 +71,7 @@ def _results(task: Task, result: Result, points: dict[str, float]) -> dict[str, 
         name, score = cell.removeprefix(TEST_PREFIX), result.scores[cell] or 0.0
         said = []
         if exercise := result.exercises.get(name):
-            said = [
-                exercise.explanation,
-                exercise.question * (exercise.question not in exercise.explanation),
-            ]
+            said = [exercise.explanation, exercise.further_question]
             said += [
                 f"Graded with a right {each} in place of yours." for each in exercise.follow_through
             ]

@@ -75,8 +75,9 @@ def file_student(
     for each in candidates:
         assert winner
         if each is best:
-            facts = [winner.description, "late" * receipt.late, "as before" * (not replaces)]
-            facts += ["replaces the one filed before" * bool(replaces and held)]
+            facts = [winner.description, "late" if receipt.late else ""]
+            if held:
+                facts.append("replaces the one filed before" if replaces else "as before")
             facts += [f"{winner.time:%Y-%m-%d %H:%M} UTC"] if winner.time else []
             lines.append(Line(each.entry.name, student, "filed", "; ".join(filter(None, facts))))
             continue

@@ -19,7 +19,7 @@ def brightspace_owners(entries: list[Entry]) -> Owners:
         if written := BRIGHTSPACE_TIME.match(match["time"]):
             month, day, year, hour, minute, half = written.groups()
             with suppress(ValueError):
-                hours = int(hour) % 12 + 12 * (half == "P")
+                hours = int(hour) % 12 + (12 if half == "P" else 0)
                 time = datetime(int(year), MONTHS.index(month) + 1, int(day), hours, int(minute))
         warning = "" if time else f"could not read the time {match['time']!r}; treated as on time"
         owners[entry] = Owner(match["id"], match["name"], time, warning=warning)

@@ -66,7 +66,7 @@ def cell_errors(runs: dict[RebuiltCell, CellRun]) -> Iterator[str]:
         elif ran.error and (cell.original or "def " in cell.text):
             kind = ran.error if hasattr(builtins, ran.error) else "an error"
             line = f" at `{lines[ran.line - 1].strip()}`" if 0 < ran.line <= len(lines) else ""
-            rest = " The definitions below that line were still run." * ran.went_on
+            rest = " The definitions below that line were still run." if ran.went_on else ""
             yield f"{where} raised {kind}{line}.{rest}"
 
 

@@ -108,7 +108,8 @@ def _score(result: Result, rebuilt: Rebuilt, verdicts: Verdicts) -> None:
                 score, exercise.explanation = 0.0, "It fails a test that your instructor added."
         elif cell.role == "plain test":
             score = _plain_test_score(ran, points)
-            result.flags += [f"{name} gave more than its {points:g} points"] * (score is None)
+            if score is None:
+                result.flags.append(f"{name} gave more than its {points:g} points")
         result.scores[name] = score
 
 

@@ -170,7 +170,9 @@ def _place_tests(rebuilt: Rebuilt, originals: list[Original]) -> None:
                     f"{original.name} is defined {len(definitions)} times; "
                     "the last above its test counts"
                 )
-            needed += definitions[:1] + [cell] * (not cell.put_back)
+            needed += definitions[:1]
+            if not cell.put_back:
+                needed.append(cell)
         elif original.role in ("test", "plain test") and needed:
             last = max(needed, key=position)
             if position(last) > position(cell):

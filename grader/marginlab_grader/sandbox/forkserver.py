@@ -84,7 +84,9 @@ def _confine(
     seccomp.drop_privileges()
     if rules:
         rules.apply()
-        applied += [protections.FILES] + [protections.SIGNALS] * rules.stops_signals
+        applied.append(protections.FILES)
+        if rules.stops_signals:
+            applied.append(protections.SIGNALS)
     listener = seccomp.install()
     if listener is not None:
         applied += [protections.METADATA, protections.NETWORK, protections.PROCESSES]

@@ -107,7 +107,8 @@ class Child:
             self._cpu_at_start = cpu
         # Windows calls every process running, so there only the lack of progress tells.
         stalled = os.name == "nt" and cpu - self._cpu_at_start + self._idle <= self.seconds
-        self._idle += POLL_SECONDS * (stalled or not busy)
+        if stalled or not busy:
+            self._idle += POLL_SECONDS
         self.seconds = max(self.seconds, cpu - self._cpu_at_start + self._idle)
         if self.seconds > self._allowed:
             raise Stopped(OUT_OF_TIME)

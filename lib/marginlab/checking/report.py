@@ -111,8 +111,9 @@ def _comparison(key: Key, case: KeyCase, outcome: Outcome) -> list[tuple[str, st
 def _stage_note(key: Key, case: KeyCase, outcome: Outcome, verdict: Verdict) -> str:
     match verdict.stage:
         case "stopped":
-            advice = " Does every loop have a way to end?" * (outcome.message == OUT_OF_TIME)
-            return f"It {outcome.message} on this input.{advice}"
+            if outcome.message == OUT_OF_TIME:
+                return f"It {OUT_OF_TIME} on this input. Does every loop have a way to end?"
+            return f"It {outcome.message} on this input."
         case "malformed":
             return outcome.message
         case "wrong shape":

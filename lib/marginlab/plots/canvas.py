@@ -4,6 +4,7 @@ import io
 from functools import cache
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -42,24 +43,46 @@ class Picture(Figure):
         return f"<Figure: {self.description}>"
 
 
+class Stage(Picture):
+    """A picture that a slider redraws. Keeping its axes and their layout makes that quick."""
+
+    def __init__(
+        self, description: str, columns: int = 1, size: tuple[float, float] = (6.8, 4.2)
+    ) -> None:
+        super().__init__(description, columns, size)
+        self.set_layout_engine(None)
+        self.keep()
+
+    def keep(self) -> None:
+        """What is drawn so far stays through every `wipe`."""
+        self._kept = {artist for axes in self.axes for artist in axes.get_children()}
+
+    def moving(self) -> list[Artist]:
+        """What has been drawn since `keep`."""
+        drawn = (artist for axes in self.axes for artist in axes.get_children())
+        return [artist for artist in drawn if artist not in self._kept]
+
+    def wipe(self) -> None:
+        for artist in self.moving():
+            artist.remove()
+
+
 @cache
-def _stage(description: str, size: tuple[float, float], box: Box) -> Picture:
-    picture = Picture(description, size=size)
-    picture.set_layout_engine(None)
-    picture.axes[0].set_position(box)
-    return picture
-
-
-def wiped_stage(description: str, size: tuple[float, float], box: Box) -> Picture:
-    """The same picture each time, with empty axes in `box`, which spares a slider making them."""
-    picture = _stage(description, size, box)
-    axes = picture.axes[0]
-    for artist in [*axes.lines, *axes.collections, *axes.patches, *axes.texts]:
-        artist.remove()
+def _shared_stage(description: str, size: tuple[float, float], box: Box) -> Stage:
+    stage = Stage(description, size=size)
+    axes = stage.axes[0]
+    axes.set_position(box)
     # Placing these by hand saves measuring every tick's label.
     axes.xaxis.set_label_coords(0.5, -0.33 / (box[3] * size[1]))
     axes.yaxis.set_label_coords(-0.36 / (box[2] * size[0]), 0.5)
-    return picture
+    return stage
+
+
+def wiped_stage(description: str, size: tuple[float, float], box: Box) -> Stage:
+    """The same stage each time, with empty axes in `box`."""
+    stage = _shared_stage(description, size, box)
+    stage.wipe()
+    return stage
 
 
 def draw_examples(axes: Axes, examples: Dataset, legend: bool = True, room: float = 1.0) -> None:

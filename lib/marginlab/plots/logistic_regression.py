@@ -50,38 +50,34 @@ def losses(m: Vector, logistic: ArrayLike) -> Picture:
     return picture
 
 
-class Beliefs(Picture):
-    """Prior, likelihood and their product, over one weight. `showing` sets the prior.
-
-    Keeping one figure, with a fixed layout, makes a slider's redraw quick.
-    """
+class Beliefs(canvas.Stage):
+    """Prior, likelihood and their product, over one weight. `showing` sets the prior."""
 
     def __init__(self, ws: Vector, log_likelihoods: ArrayLike) -> None:
         super().__init__("prior, likelihood and posterior of one weight", 3, size=(7.8, 2.9))
-        self.set_layout_engine(None)
         self._ws, self._likelihood = ws, np.exp(log_likelihoods)
-        colours = canvas.PURPLE, canvas.GREEN, canvas.BLUE
         labels = "density", "probability of the labels", "prior × likelihood"
         for column, axes in enumerate(self.axes):
             axes.set_position((0.05 + column / 3, 0.17, 0.265, 0.7))
-            axes.plot(ws, np.zeros(len(ws)), color=colours[column], lw=2)
             axes.set(xlabel="weight w", ylabel=labels[column], xlim=(ws[0], ws[-1]), yticks=[])
             axes.xaxis.set_label_coords(0.5, -0.14)
             axes.yaxis.set_label_coords(-0.04, 0.5)
         self.axes[1].set_yticks([0, 1])
         self.axes[1].yaxis.set_label_coords(-0.11, 0.5)
-        self._peak = self.axes[2].axvline(0, color=canvas.INK, lw=1, ls=":")
+        self.keep()
 
     def showing(self, log_priors: ArrayLike, sigma: float) -> "Beliefs":
         prior = np.exp(log_priors)
         curves = prior, self._likelihood, prior * self._likelihood
         peak = self._ws[np.argmax(curves[2])]
         titles = f"prior, σ = {sigma:g}", "likelihood", f"posterior: peak at {peak:.2f}"
-        for axes, heights, title in zip(self.axes, curves, titles, strict=True):
-            axes.lines[0].set_ydata(heights)
+        colours = canvas.PURPLE, canvas.GREEN, canvas.BLUE
+        self.wipe()
+        for axes, heights, title, colour in zip(self.axes, curves, titles, colours, strict=True):
+            axes.plot(self._ws, heights, color=colour, lw=2)
             axes.set_ylim(0, 1.05 * heights.max())
             axes.set_title(title, fontsize=11, y=1.02)
-        self._peak.set_xdata([peak, peak])
+        self.axes[2].axvline(peak, color=canvas.INK, lw=1, ls=":")
         return self
 
 

@@ -6,7 +6,6 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -75,7 +74,7 @@ def gaps(epochs: Sequence[int], lines: Mapping[str, Sequence[float]]) -> Picture
     return picture
 
 
-class Runs(Picture):
+class Runs(canvas.Stage):
     """The examples, beside the gaps of every run. `showing` picks out one run.
 
     Text takes most of the time of a redraw, so what never moves is painted once and kept.
@@ -83,7 +82,6 @@ class Runs(Picture):
 
     def __init__(self, data: Dataset, gaps_by_r0: Mapping[float, Mapping[int, float]]) -> None:
         super().__init__("a boundary, and the gap for each first step", 2, size=(7.6, 4.2))
-        self.set_layout_engine(None)
         self.subplots_adjust(left=0.07, right=0.97, bottom=0.28, top=0.91, wspace=0.38)
         plane, curves = self.axes
         canvas.draw_examples(plane, data, legend=False, room=0.4)
@@ -94,26 +92,23 @@ class Runs(Picture):
         self._gaps, self._painter = gaps_by_r0, FigureCanvasAgg(self)
         self._painter.draw()
         self._backdrop = self._painter.copy_from_bbox(self.bbox)
-        self._moving: list[Artist] = []
+        self.keep()
         curves.autoscale(False)  # the ring must not move the axes under the kept backdrop
 
     def showing(self, weights: tuple[Vector, float], r0: float, epochs: int) -> "Runs":
         """This picture, now with that run's boundary drawn and its gap ringed."""
-        while self._moving:
-            self._moving.pop().remove()
+        self.wipe()
         plane, curves = self.axes
-        still = {*plane.get_children(), *curves.get_children()}
         gap = max(self._gaps[r0][epochs], SMALLEST_GAP)
         canvas.draw_boundary(plane, *weights)
         canvas.draw_rings(curves, [epochs, gap])
-        self._moving = [a for axes in self.axes for a in axes.get_children() if a not in still]
         plane.set_title(f"b = {weights[1]:.2f}".replace("-", "−"))
         curves.set_title(f"r0 = {r0:g}, epoch {epochs}: gap {_percent(float(f'{gap:.2g}'))}")
         return self
 
     def png(self) -> bytes:
         self._painter.restore_region(self._backdrop)
-        for artist in [*self._moving, *(axes.title for axes in self.axes)]:
+        for artist in [*self.moving(), *(axes.title for axes in self.axes)]:
             self.draw_artist(artist)
         buffer = io.BytesIO()
         unsigned: dict[str, Any] = {"Software": None}

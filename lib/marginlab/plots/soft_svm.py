@@ -69,26 +69,22 @@ def slack_by_hand(data: Dataset, w: Vector, b: float, slacks: Sequence[float]) -
     return picture
 
 
-class Band(Picture):
-    """The examples, among which `showing` draws a band and its slacks.
-
-    Keeping one figure, with a fixed layout, makes a slider's redraw quick.
-    """
+class Band(canvas.Stage):
+    """The examples, among which `showing` draws a band and its slacks."""
 
     def __init__(self, data: Dataset) -> None:
         super().__init__("the band of a soft SVM, and its slacks", size=(6.8, 3.2))
-        self.set_layout_engine(None)
         axes = self.axes[0]
         axes.set_position((0.09, 0.3, 0.89, 0.6))
         axes.xaxis.set_label_coords(0.5, -0.15)
         axes.yaxis.set_label_coords(-0.055, 0.5)
         canvas.draw_examples(axes, data, legend=False)
-        self._data, self._still = data, set(axes.get_children())
+        self._data = data
+        self.keep()
 
     def showing(self, w: ArrayLike, b: float, slacks: ArrayLike, title: str) -> "Band":
         axes = self.axes[0]
-        for artist in set(axes.get_children()) - self._still:
-            artist.remove()
+        self.wipe()
         _draw_band(axes, w, b)
         _draw_slacks(axes, self._data, w, slacks)
         if not self.legends:

@@ -28,6 +28,7 @@ exercise.slip(
     "multiplied",
     {"/ smallest": "* smallest"},
     "If the smallest margin was 4, yours is now 16. Which factor takes 4 to 1?",
+    everywhere=True,
 )
 exercise.slip(
     "largest",

@@ -74,17 +74,20 @@ exercise.slip(
     "n_left_out",
     {"r * n * C": "r * C"},
     "The pull of the example is n times too weak. For how many of J's losses does it stand in?",
+    everywhere=True,
 )
 exercise.slip(
     "C_left_out",
     {"r * n * C": "r * n"},
     "Your step is the same for any C. What multiplies the hinge?",
+    everywhere=True,
 )
 exercise.slip(
     "regulariser_divided_by_n",
     {"r * n * C": "r * C", "(1 - r)": "(1 - r / n)"},
     "Your direction is right, but the whole step is n times too short. Which function does the "
     "docstring descend?",
+    everywhere=True,
 )
 exercise.slip(
     "mistakes_only",
@@ -100,6 +103,7 @@ exercise.slip(
     "bias_shrinks",
     {", b": ", (1 - r) * b"},
     "`w` is right, but your `b` shrinks with it. Is b in the regulariser?",
+    everywhere=True,
 )
 exercise.slip(
     "bias_step_unscaled",

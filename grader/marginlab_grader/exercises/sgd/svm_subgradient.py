@@ -105,6 +105,7 @@ exercise.slip(
     "mean_for_sum",
     {"C *": "C / len(X) *"},
     "The hinge's part is n times too small. Does J hold the mean of the losses or their sum?",
+    everywhere=True,
 )
 exercise.slip(
     "regulariser_left_out",

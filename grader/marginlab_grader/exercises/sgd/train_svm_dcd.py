@@ -99,6 +99,7 @@ exercise.slip(
     {"+ change * y[i]": "+ alpha[i] * y[i]"},
     "Your first epoch is right. When an example comes round again, how much of its α is in the "
     "weights already?",
+    everywhere=True,
 )
 exercise.slip(
     "weights_move_before_clipping",
