@@ -1,8 +1,10 @@
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/.ready
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+DEV_READY := $(VENV)/.ready-dev
 
-.PHONY: lab demo test test-installs lint notebooks fairness benchmark
+.PHONY: lab demo dev test test-fast test-installs lint notebooks fairness benchmark
 
 lab: $(READY)
 	$(BIN)/marginlab lab work
@@ -10,22 +12,27 @@ lab: $(READY)
 demo: $(READY)
 	$(BIN)/marginlab demo demo
 
+dev: $(DEV_READY)
+
 # On the PATH, because nbgrader and Jupyter start other commands by name.
-test test-installs notebooks benchmark: export PATH := $(CURDIR)/$(BIN):$(PATH)
+test test-fast test-installs notebooks benchmark: export PATH := $(abspath $(BIN)):$(PATH)
 
 # The arrays are small, and the tests run side by side.
-test fairness: export OMP_NUM_THREADS := 1
+test test-fast fairness: export OMP_NUM_THREADS := 1
 
-test: $(READY)
+test: dev
 	$(BIN)/python -m pytest --nbval -n auto -m "not install"
 
-test-installs: $(READY)
+test-fast: dev
+	$(BIN)/python -m pytest -q -n auto -m "not install and not slow" -p no:nbval --ignore tests/browser tests
+
+test-installs: dev
 	$(BIN)/python -m pytest -n 2 --dist load -m install tests
 
-lint: $(READY)
+lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 notebooks: $(READY)
@@ -34,11 +41,17 @@ notebooks: $(READY)
 fairness: $(READY)
 	$(BIN)/python -m marginlab_grader.exercises.fairness $(LESSON) --seeds $(or $(SEEDS),200)
 
-benchmark: $(READY)
+benchmark: dev
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
-$(READY): pyproject.toml requirements.txt
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("marginlab needs Python 3.11 or later: try make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(PYTHON) -m venv $(VENV)
+
+$(READY): pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet -e .
 	touch $@
+
+$(DEV_READY): pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $(READY) $@

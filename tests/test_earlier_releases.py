@@ -21,6 +21,8 @@ from marginlab_grader.results.feedback import write_feedback
 from tests.support.courses import read_csv
 from tests.support.notebooks import LESSON
 
+pytestmark = pytest.mark.slow
+
 FIXTURES = Path(__file__).with_name("fixtures")
 each_release = pytest.mark.parametrize("name", ["release-1.0"])
 

@@ -4,10 +4,14 @@ import re
 import shlex
 import sys
 
+import pytest
+
 from marginlab_grader.course.lessons import LESSONS, shipped_files
 from tests.support.courses import ACTIVATED, read_csv, run, zip_bytes
 from tests.support.notebooks import RIGHT, answering, blank
 from tests.support.sheets import canvas_rows, moodle_rows, save
+
+pytestmark = pytest.mark.slow
 
 
 def download_from_the_lms(folder):

@@ -31,6 +31,8 @@ from tests.support.notebooks import (
     without_demonstrations,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def by_stock(course, lesson):
     twin = Course.open(shutil.copytree(course.root, course.root.with_name("stock")))

@@ -57,6 +57,7 @@ def twin_of(course, grade):
     return auto_scores(twin)
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_regraded(course, grade, monkeypatch):
     submit(course, "a", solved())
     submit(course, "b", blank())
@@ -91,6 +92,7 @@ def test_a_renamed_file_is_graded_and_an_empty_folder_is_unreadable(course, grad
     assert results["a"].repairs == ["graded the file named x (1).ipynb"]
 
 
+@pytest.mark.slow
 def test_editing_a_lesson_after_grading_keeps_manual_marks(course, grade, tmp_path):
     submit(course, "a", solved())
     grade(course)
@@ -129,6 +131,7 @@ def test_new_work_under_an_old_manual_mark_is_flagged(course, grade):
     assert read.grades(course, LESSON)["a"]["written_averaging"].manual == 1
 
 
+@pytest.mark.slow
 def test_a_failed_regrade_leaves_a_stale_row_and_the_others_graded(course, grade, monkeypatch):
     submit(course, "a", blank())
     grade(course)
@@ -146,6 +149,7 @@ def test_a_failed_regrade_leaves_a_stale_row_and_the_others_graded(course, grade
     assert statuses == {"a": "stale", "b": "graded"}
 
 
+@pytest.mark.slow
 def test_after_a_kill_two_runs_at_once_finish_with_the_same_marks(course, grade):
     simulated_class(course, 30)
     expected = twin_of(course, grade)
@@ -166,6 +170,7 @@ def test_after_a_kill_two_runs_at_once_finish_with_the_same_marks(course, grade)
     assert "30 graded (30 unchanged)" in marginlab("grade", cwd=course.root).stdout
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_marks_though_a_worker_is_killed(course, grade, tmp_path):
     simulated_class(course, 16)
     expected = twin_of(course, grade)

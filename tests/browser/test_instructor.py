@@ -1,5 +1,6 @@
 """An instructor in Formgrader, and our own pages with no network."""
 
+import pytest
 from playwright.sync_api import expect
 
 from marginlab_grader.gradebook.connect import open_gradebook
@@ -8,6 +9,8 @@ from marginlab_grader.results.report import write_report
 from tests.support.courses import ACTIVATED, BIN, collect_zip, marginlab, read_csv
 from tests.support.jupyter import serving
 from tests.support.notebooks import ACTIVE_TEXTS, AUTOMATIC, LESSON, add, code, solved, text
+
+pytestmark = pytest.mark.slow
 
 
 def hand_in_scripts(course):

@@ -3,11 +3,14 @@
 import json
 import os
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.courses import BIN
 from tests.support.jupyter import serving
 from tests.support.notebooks import LESSON, RIGHT, as_bytes, mistake, solved
+
+pytestmark = pytest.mark.slow
 
 QUIET_LAB = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # so that every cell is in the page
@@ -34,7 +37,7 @@ def test_reading_answering_sliding_and_validating(page, tmp_path):
         path = tmp_path / f"home/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(settings))
-    command = [BIN / "marginlab", "lab", "work", "--"]
+    command = [BIN / "marginlab", "lab", "work", "--", "--no-browser"]
     env = os.environ | {"PATH": os.defpath}
     with serving(command, tmp_path, tmp_path / "home", env) as (url, token):
         page.goto(f"{url}lab/tree/{LESSON}.ipynb?token={token}")

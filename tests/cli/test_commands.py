@@ -1,10 +1,14 @@
 """The command line itself."""
 
+import re
+
 import pytest
 
+from marginlab_grader.course.lessons import shipped_files
 from tests.support.courses import marginlab
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "settings", "said"),
     [
@@ -26,3 +30,10 @@ def test_a_wrong_command_gets_one_clear_line(tmp_path, command, settings, said):
     done = marginlab(*command.split(), cwd=tmp_path, check=False)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert said in done.stderr
+
+
+def test_the_help_lists_every_command_of_the_manual(tmp_path):
+    page = (shipped_files() / "docs" / "commands.md").read_text(encoding="utf-8")
+    documented = re.findall(r"(?m)^\| `(\w+)", page.partition("\n## ")[0])[1:]
+    listed = re.findall(r"(?m)^\W ([a-z]+)  ", marginlab("--help", cwd=tmp_path).stdout)
+    assert sorted(listed) == sorted(documented) != []

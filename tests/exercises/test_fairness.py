@@ -20,6 +20,7 @@ def test_the_visible_check_is_fair(lesson, exercise):
     assert list(faults(exercise, public_key(lesson).exercises[exercise.name])) == []
 
 
+@pytest.mark.slow
 @each_exercise
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_hidden_check_is_fair(lesson, exercise, seed):
@@ -35,6 +36,7 @@ def test_there_are_other_right_answers_and_known_mistakes(lesson, exercise):
     assert all("?" in question for question in questions)
 
 
+@pytest.mark.slow
 @each_exercise
 def test_hidden_cases_are_the_visible_kinds_with_other_numbers(lesson, exercise):
     public, hidden = public_key(lesson).exercises[exercise.name], exercise_key(exercise, "a")
@@ -49,6 +51,7 @@ def test_hidden_cases_are_the_visible_kinds_with_other_numbers(lesson, exercise)
     assert try_answer(hidden, from_the_table)[1].credit == 0
 
 
+@pytest.mark.slow
 @each_exercise
 def test_every_mutant_is_caught_or_shown_to_be_equivalent(lesson, exercise):
     for key in (public_key(lesson).exercises[exercise.name], exercise_key(exercise, "a")):

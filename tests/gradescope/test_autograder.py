@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from marginlab_grader.course.folder import Course
 from marginlab_grader.gradescope.package import write_autograder
-from tests.support.courses import BIN, run, submit, zip_bytes
+from tests.support.courses import BIN, files_in, run, submit, zip_bytes
 from tests.support.notebooks import LESSON, RIGHT, as_bytes, mistake, solved
 
 WORK = solved(
@@ -46,11 +47,22 @@ def assert_same_marks(root, course, grade):
     assert results["score"] == 7.5
 
 
+def test_the_zip_holds_the_scripts_the_seed_and_one_lesson(root, course):
+    files = files_in(root / "source")
+    assert {"setup.sh", "run_autograder", "packages/marginlab_grader/gradescope/run.py"} < set(
+        files
+    )
+    assert files["course/.marginlab/seed"] == course.seed_file.read_bytes()
+    assert Course.open(root / "source" / "course").lessons() == [LESSON]
+
+
+@pytest.mark.slow
 def test_it_gives_the_same_marks(root, course, grade):
     (root / "venv").symlink_to(BIN.parent)
     assert_same_marks(root, course, grade)
 
 
+@pytest.mark.slow
 def test_an_unreadable_file_and_a_broken_grader_both_leave_a_result(root):
     assert "did not finish" in results_of(root, "x.ipynb", as_bytes(WORK))["output"]
     (root / "venv").symlink_to(BIN.parent)

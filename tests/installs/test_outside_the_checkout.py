@@ -1,27 +1,22 @@
 """Installed from a wheel and from git, for an ordinary user, in a path with spaces and accents."""
 
-import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from marginlab_grader.course.lessons import LESSONS, shipped_files
-from tests.support.courses import read_csv, run
-from tests.support.jupyter import serving
+from marginlab_grader.course.lessons import LESSONS
+from tests.support.courses import committed_copy, read_csv, run
+from tests.support.jupyter import notebooks_served, serving
 from tests.support.notebooks import LESSON, answering, as_bytes
 
 pytestmark = pytest.mark.install
 
 NOBODY = 65534
 ORDINARY = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
-BUILT_FROM = ["lib", "grader", "solutions", "notebooks"]
-BUILT_FROM += ["pyproject.toml", "README.md", "LICENSE", "marginlab.toml", "nbgrader_config.py"]
 
 
 def ordinary_users_python():
@@ -38,14 +33,7 @@ def place():
     with tempfile.TemporaryDirectory(prefix="été à l'école ") as name:
         folder = Path(name)
         folder.chmod(0o755)
-        (source := folder / "source").mkdir()
-        for part in BUILT_FROM:
-            copy = shutil.copytree if (shipped_files() / part).is_dir() else shutil.copy
-            copy(shipped_files() / part, source / part)
-        shutil.copy(shipped_files() / ".gitignore", source)
-        author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-        for command in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
-            run("git", *command, cwd=source)
+        committed_copy(folder / "source")
         run(ordinary_users_python(), "-m", "venv", "--without-pip", "venv", cwd=folder)
         yield folder
 
@@ -95,6 +83,5 @@ def test_the_commands_work_and_the_reference_is_out_of_reach(place, origin):
     marginlab("export", "--out", "marks.csv", cwd=course)
     assert [row["predict"] for row in read_csv(course / "marks.csv")] == [*"1" * len(secrets), "0"]
 
-    with serving([program, "lab", "work", "--"], home, home, env, **ORDINARY) as (url, token):
-        listing = json.load(build_opener(ProxyHandler({})).open(f"{url}api/contents?token={token}"))
-    assert sorted(each["name"][:-6] for each in listing["content"]) == list(LESSONS)
+    with serving([program, "lab", "work", "--"], home, home, env, **ORDINARY) as address:
+        assert notebooks_served(*address) == list(LESSONS)

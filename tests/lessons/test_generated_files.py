@@ -36,6 +36,7 @@ def leaves(tree):
     return [tree]
 
 
+@pytest.mark.slow
 @each_lesson
 def test_the_public_key_has_not_drifted(lesson):
     stored = leaves(json.loads((PUBLIC_KEYS / f"{lesson}.json").read_bytes()))
@@ -44,6 +45,7 @@ def test_the_public_key_has_not_drifted(lesson):
     assert stored == [near(leaf) if isinstance(leaf, float) else leaf for leaf in fresh], STALE
 
 
+@pytest.mark.slow
 @each_lesson
 def test_the_notebooks_have_not_drifted(lesson):
     def without_outputs(notebook):
@@ -74,6 +76,7 @@ def test_a_lesson_has_its_exercises_hints_questions_and_slider(lesson):
     assert cells[-1]["source"] == "progress()"
 
 
+@pytest.mark.slow
 @each_lesson
 def test_every_failure_in_a_blank_notebook_is_not_answered_yet(lesson, tmp_path):
     notebook = nbformat.read(released(lesson), 4)

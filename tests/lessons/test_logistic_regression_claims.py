@@ -17,6 +17,8 @@ from marginlab_reference.logistic_regression import (
     train_logistic_sgd,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def fit(examples, sigma, epochs):
     """As in the lesson."""

@@ -16,6 +16,8 @@ from marginlab_reference.margins import (
     train_margin_perceptron,
 )
 
+pytestmark = pytest.mark.slow
+
 X, y = np.array([[3.0, 3], [4, 3], [1, 1]]), np.array([1, 1, -1])
 
 

@@ -1,6 +1,7 @@
 """What the prose of lesson 1 says of its data and figures."""
 
 import numpy as np
+import pytest
 
 from marginlab import data
 from marginlab_reference.perceptron import (
@@ -9,6 +10,8 @@ from marginlab_reference.perceptron import (
     train_averaged_perceptron,
     train_perceptron,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def test_neither_bill_measurement_alone_splits_the_species():

@@ -12,6 +12,8 @@ from marginlab.race import first_step, shuffles
 from marginlab_reference.sgd import learning_rate, train_svm_dcd, train_svm_gd, train_svm_sgd
 from marginlab_reference.soft_svm import slacks, svm_objective, train_soft_svm
 
+pytestmark = pytest.mark.slow
+
 SIZES = [250, 1000, 4000, 16000]
 
 

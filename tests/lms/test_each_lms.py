@@ -73,9 +73,13 @@ def exported(course, *options):
     [
         ("Canvas", CANVAS, ["11", "12", "13", "14"]),
         ("Moodle", MOODLE, ["sím-ünø", "sim-late", "sim-twice", "sim-corrupt"]),
-        ("Blackboard", BLACKBOARD, ["ü_11", "u12", "u13", "u14"]),
-        ("Brightspace", BRIGHTSPACE, ["11", "12", "13", "14"]),
-        ("hand-made", BY_HAND, ["sím", "late", "twice", "corrupt"]),
+        pytest.param(
+            "Blackboard", BLACKBOARD, ["ü_11", "u12", "u13", "u14"], marks=pytest.mark.slow
+        ),
+        pytest.param("Brightspace", BRIGHTSPACE, ["11", "12", "13", "14"], marks=pytest.mark.slow),
+        pytest.param(
+            "hand-made", BY_HAND, ["sím", "late", "twice", "corrupt"], marks=pytest.mark.slow
+        ),
     ],
 )
 def test_every_mark_lands_on_the_right_student(course, grade, tmp_path, system, files, students):

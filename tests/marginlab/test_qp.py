@@ -142,6 +142,7 @@ def test_features_scaled_together_are_solved(scale):
         assert_same_svm(X * scale, by_dual(X * scale, y), exact)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", [by_primal, by_dual])
 def test_features_scaled_one_by_one_are_right_or_refused(route):
     rng, solved = np.random.default_rng(1), 0
@@ -199,6 +200,7 @@ def test_a_false_report_from_the_solver_is_not_passed_on(monkeypatch, status):
             solve_qp(**SMALL)
 
 
+@pytest.mark.slow
 def test_real_data():
     birds, masses = data.penguins(), data.breast_cancer().standardised()
     for each, margin in ((birds, 0.381), (masses, 0.0014)):

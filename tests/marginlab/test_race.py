@@ -78,6 +78,7 @@ def test_the_cost_is_the_median_of_three_orders(monkeypatch, needs):
     assert race._median_cost(searches, goal, math.inf).visits == np.median(needs)
 
 
+@pytest.mark.slow
 def test_answers_that_return_lists_make_the_same_visits(monkeypatch):
     monkeypatch.setattr(race, "PATIENCE", math.inf)
     ours = race.run({100: 0.05}, train_svm_gd, train_svm_sgd, train_svm_dcd)

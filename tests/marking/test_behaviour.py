@@ -28,6 +28,7 @@ def total(result):
     return sum(filter(None, result.scores.values()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scratch",
     [
@@ -63,6 +64,7 @@ def test_output_is_cut_at_the_limit(marked):
     assert len(done.notebook) < 200_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "answer",
     [
@@ -82,6 +84,7 @@ def test_a_right_answer_keeps_its_marks(marked, answer):
     assert (total(result), result.flags) == (AUTOMATIC, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "said"),
     [
@@ -104,6 +107,7 @@ def test_a_broken_answer_costs_only_itself(marked, answer, said):
     assert said in result.exercises["predict"].explanation + " ".join(result.cell_errors)
 
 
+@pytest.mark.slow
 def test_many_endless_cells_use_up_the_budget_and_cost_no_marks(marked):
     endless = [code(f"while {number}: pass") for number in range(1, 41)]
     result = marked(add(solved(), "setup", *endless)).result
@@ -111,6 +115,7 @@ def test_many_endless_cells_use_up_the_budget_and_cost_no_marks(marked):
     assert "notebook_seconds" in result.flags[0]
 
 
+@pytest.mark.slow
 def test_an_answer_may_use_a_name_from_a_demonstration(warm_sandbox, task):
     notebook = solved(predict=predict("return np.where(X @ w + b >= 0, toy.y[0], -1)"))
     assert total(mark(task, as_bytes(notebook), warm_sandbox).result) == AUTOMATIC
@@ -142,6 +147,7 @@ class TestFollowThrough:
         averaged = marked(notebook).result.exercises["train_averaged_perceptron"]
         assert (averaged.credit, averaged.mistake) == (0, "sum_for_mean")
 
+    @pytest.mark.slow
     def test_it_follows_an_alias_to_an_endless_prerequisite(self, marked):
         trainer = RIGHT["train_perceptron"].replace("perceptron_update(", "step(")
         notebook = solved(
@@ -206,6 +212,7 @@ class TestShortcuts:
         assert marked(self.with_answer(source)).result.scores["test_predict"] == 0
 
 
+@pytest.mark.slow
 def test_handing_the_work_to_a_library_is_flagged_and_comparing_with_one_is_not(task, warm_sandbox):
     def flags(notebook):
         result = mark(task, as_bytes(notebook), warm_sandbox).result
@@ -218,6 +225,7 @@ def test_handing_the_work_to_a_library_is_flagged_and_comparing_with_one_is_not(
     assert flags(add(solved(predict=answer), "setup", scratch)) == ["predict hands work to sklearn"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("test", "score"),
     [
@@ -238,6 +246,7 @@ def test_an_instructors_own_test_is_graded(new_course, warm_sandbox, task, test,
     assert mark(edited, as_bytes(solved()), warm_sandbox).result.scores["x"] == score
 
 
+@pytest.mark.slow
 def test_an_assertion_added_to_one_of_our_tests_counts(new_course, warm_sandbox, task):
     source = read_source(new_course.source(LESSON))
     cell(source, "test_predict")["source"] += "\nassert predict.__doc__"

@@ -85,6 +85,7 @@ def test_a_release_that_fails_changes_nothing(course, tmp_path):
     assert files_in(course.root) == before
 
 
+@pytest.mark.slow
 def test_init_again_keeps_edits_marks_and_the_seed(course, grade):
     with editing(course) as source:
         cell(source, "test_predict")["metadata"]["nbgrader"]["points"] = 3
@@ -97,6 +98,7 @@ def test_init_again_keeps_edits_marks_and_the_seed(course, grade):
     assert files_in(course.root) == before
 
 
+@pytest.mark.slow
 def test_an_init_that_was_cut_short_is_finished_by_the_next(tmp_path, new_course, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(init, "reconcile", lambda *_: 1 / 0)

@@ -13,6 +13,8 @@ from tests.support.courses import BIN, collect_zip, mark_by_hand, read_csv, run,
 from tests.support.notebooks import LESSON, answering, solved
 from tests.support.sheets import canvas_rows, moodle_rows, save, save_as_german_excel
 
+pytestmark = pytest.mark.slow
+
 NAMES = {str(n): f"Sim {n}" for n in range(1, 10)} | {"1": "Adams, Jr.", "2": "=1+1"}
 STATUSES = ["graded"] * 2 + ["not yet marked", "unreadable", "wrong lesson", "stale"]
 STATUSES += ["not graded", "missing"]

@@ -127,6 +127,7 @@ def test_nothing_passes_from_one_run_to_the_next(sandbox):
     assert reply["stdout"] == "[] False\n"
 
 
+@pytest.mark.slow
 def test_a_folder_too_deep_to_empty_does_not_reach_the_next_run(task):
     with closing(Sandbox(replace(task.limits, file_mb=64), [])) as box:
         scratch = box.warm_up()
@@ -136,6 +137,7 @@ def test_a_folder_too_deep_to_empty_does_not_reach_the_next_run(task):
     assert (deep["stdout"], any(each.exists() for each in scratches)) == ("[]\n", False)
 
 
+@pytest.mark.slow
 def test_it_has_none_of_the_graders_variables_descriptors_or_modules(task, monkeypatch):
     monkeypatch.setenv("LMS_TOKEN", "secret")
     source = """
@@ -154,6 +156,7 @@ print([name for name in sys.modules if name.startswith("marginlab_grader.exercis
         assert run_in(box, source)["stdout"] == "False 2\n[]\n[]\n"
 
 
+@pytest.mark.slow
 def test_time_spent_waiting_for_a_processor_is_not_charged(task, sandbox):
     """The answer needs a quarter of its limit, and gets a seventh of one core."""
     core = min(os.sched_getaffinity(0))
@@ -178,6 +181,7 @@ def test_time_spent_waiting_for_a_processor_is_not_charged(task, sandbox):
     assert result.scores["test_predict"] == 1
 
 
+@pytest.mark.slow
 def test_without_forking_it_grades_the_same_and_says_what_is_missing(task):
     with closing(Sandbox(replace(task.limits, cell_seconds=20), [], fork=False)) as box:
         notebook = add(solved(), "predict", code("import os; os._exit(1)"))

@@ -2,11 +2,13 @@
 
 import csv
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.intake.collect import collect
@@ -16,6 +18,10 @@ from tests.support.notebooks import LESSON, as_bytes
 
 BIN = Path(sys.executable).parent
 ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+NEEDED_TO_INSTALL = (
+    "lib grader solutions notebooks pyproject.toml requirements.txt Makefile README.md LICENSE "
+    "marginlab.toml nbgrader_config.py .gitignore"
+)
 STOCK_CONFIG = """\
 c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "notebooks"
@@ -93,3 +99,15 @@ def collect_zip(course, files, lesson=LESSON, sheet=None):
     path = course.root.parent / "download.zip"
     path.write_bytes(zip_bytes(files))
     return collect(course, lesson, path, sheet)
+
+
+def committed_copy(folder):
+    """A new repository that holds what a user needs of the working tree."""
+    folder.mkdir()
+    for name in NEEDED_TO_INSTALL.split():
+        copy = shutil.copytree if (shipped_files() / name).is_dir() else shutil.copy
+        copy(shipped_files() / name, folder / name)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
+        run("git", *command, cwd=folder)
+    return folder

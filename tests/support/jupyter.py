@@ -5,28 +5,31 @@ import os
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
-OPTIONS = [
-    "--no-browser",
-    "--ServerApp.ip=127.0.0.1",
-    "--ServerApp.port=0",
-    # Nothing may ask the internet for news, updates or extensions.
-    "--LabApp.news_url=None",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager=readonly",
-]
+CONFIG = """\
+c.ServerApp.open_browser = c.LabApp.open_browser = False
+c.ServerApp.ip = "127.0.0.1"
+c.ServerApp.port = 0
+# Nothing may ask the internet for news, updates or extensions.
+c.LabApp.news_url = None
+c.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
+c.LabApp.extension_manager = "readonly"
+"""
 
 
 @contextmanager
 def serving(command, cwd, home, env=os.environ, **how):
-    """Run `command`, which ends where JupyterLab's options go; gives its address and token."""
+    """Run `command`, which starts JupyterLab; gives its address and token."""
     folders = {"JUPYTER_RUNTIME_DIR": str(home / "runtime"), "JUPYTER_CONFIG_DIR": str(home)}
     home.mkdir(exist_ok=True)
+    for name in ("jupyter_server_config.py", "jupyter_lab_config.py"):
+        (home / name).write_text(CONFIG)
     with (home / "jupyter.log").open("w") as log:
         server = subprocess.Popen(
-            [*map(str, command), *OPTIONS],
+            list(map(str, command)),
             cwd=cwd,
             env=env | folders,
             stdin=subprocess.DEVNULL,
@@ -49,3 +52,8 @@ def serving(command, cwd, home, env=os.environ, **how):
                     process.kill()
         server.kill()
         server.wait()
+
+
+def notebooks_served(url, token):
+    listing = json.load(build_opener(ProxyHandler({})).open(f"{url}api/contents?token={token}"))
+    return sorted(each["name"].removesuffix(".ipynb") for each in listing["content"])
