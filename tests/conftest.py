@@ -1,6 +1,7 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -60,6 +61,17 @@ def marked(task, sandbox):
 def warm_sandbox():
     with closing(Sandbox(Limits(), [str(shipped_files())])) as box:
         yield box
+
+
+@pytest.fixture(scope="session")
+def marked_with(task, warm_sandbox):
+    """Marks one submission and its files, with the default limits, which a replay needs."""
+
+    def run(notebook, **files):
+        encoded = {name: text.encode() for name, text in files.items()}
+        return mark(replace(task, limits=Limits()), as_bytes(notebook), warm_sandbox, encoded)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -13,12 +13,12 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from marginlab_grader.batch.store import Finished, store
 from marginlab_grader.batch.worker import do_job
-from marginlab_grader.course.folder import Course
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.course.submission import Submission
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.gradebook.freshness import Freshness
 from marginlab_grader.gradebook.lateness import apply_late_penalties
+from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.gradebook.reconcile import reconcile
 from marginlab_grader.marking.prepare import prepare_task
 from marginlab_grader.notebook.cells import parse_notebook, read_source
@@ -44,7 +44,7 @@ def _packed_task(lesson: str, source: bytes, seed: str, limits: Limits) -> bytes
 
 class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        course = Course.open(Path.cwd())  # nbgrader changes to the course's folder
+        course = open_intact(Path.cwd())  # nbgrader changes to the course's folder
         student, lesson = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
         course.lessons([lesson])
         with course.locked():
@@ -53,7 +53,7 @@ class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
             reconcile(course, lesson, parse_notebook(source))
             submission = Submission(course, student, lesson)
             fingerprint = Freshness(course, lesson).fingerprint(submission)
-            marked = do_job(task, submission.content, str(course.root))
+            marked = do_job(task, submission.content, submission.files, str(course.root))
             with open_gradebook(course) as book:
                 store(course, book, lesson, [Finished(submission, fingerprint, marked)])
             apply_late_penalties(course, lesson)
@@ -64,7 +64,7 @@ class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
 
 class ReleaseAndReconcile(NbGraderPreprocessor):  # type: ignore[misc]
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        course, lesson = Course.open(Path.cwd()), resources["nbgrader"]["assignment"]
+        course, lesson = open_intact(Path.cwd()), resources["nbgrader"]["assignment"]
         source = read_source(course.source(*course.lessons([lesson])))
         released = student_notebook(lesson, source)
         reconcile(course, lesson, source)

@@ -139,8 +139,8 @@ def test_a_failed_regrade_leaves_a_stale_row_and_the_others_graded(course, grade
     submit(course, "b", blank())
     real = worker.mark
 
-    def faulty(task, content, sandbox):
-        return 1 / 0 if content == as_bytes(solved()) else real(task, content, sandbox)
+    def faulty(task, content, *rest):
+        return 1 / 0 if content == as_bytes(solved()) else real(task, content, *rest)
 
     monkeypatch.setattr(worker, "mark", faulty)
     with pytest.raises(AssertionError, match="ZeroDivisionError"):

@@ -9,7 +9,15 @@ import pytest
 from marginlab_grader.course.folder import Course
 from marginlab_grader.gradescope.package import write_autograder
 from tests.support.courses import BIN, files_in, run, submit, zip_bytes
-from tests.support.notebooks import LESSON, RIGHT, as_bytes, mistake, solved
+from tests.support.notebooks import (
+    AUTOMATIC,
+    LESSON,
+    RIGHT,
+    as_bytes,
+    mistake,
+    solved,
+    starting_with,
+)
 
 WORK = solved(
     predict=RIGHT["predict"].replace(">= 0, 1", "> 0, 1"),
@@ -67,6 +75,17 @@ def test_an_unreadable_file_and_a_broken_grader_both_leave_a_result(root):
     assert "did not finish" in results_of(root, "x.ipynb", as_bytes(WORK))["output"]
     (root / "venv").symlink_to(BIN.parent)
     assert "NOT GRADED: the file is a PDF" in results_of(root, "x.ipynb", b"%PDF")["output"]
+
+
+@pytest.mark.slow
+def test_a_held_answer_is_not_graded_until_its_helper_comes(root):
+    (root / "venv").symlink_to(BIN.parent)
+    work = as_bytes(
+        solved(predict="from helper import *\n" + starting_with(RIGHT["predict"], "go()"))
+    )
+    assert results_of(root, "x.ipynb", work)["output"].startswith("NOT GRADED: it imports helper")
+    (root / "submission" / "z_old.ipynb").write_bytes(as_bytes(WORK))
+    assert results_of(root, "helper.py", b"def go(): pass")["score"] == AUTOMATIC
 
 
 @pytest.mark.install

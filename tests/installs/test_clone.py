@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import LESSONS
-from tests.support.courses import committed_copy, run
+from tests.support.courses import committed_copy, read_csv, run, submit
 from tests.support.jupyter import notebooks_served, serving
+from tests.support.notebooks import with_progress_bars
 
 DEVELOPERS_TOOLS = {"dask", "distributed", "playwright", "mypy", "pytest", "ruff"}
 
@@ -25,3 +27,15 @@ def test_make_demo_and_make_lab_install_only_what_they_need(tmp_path):
     listed = run(clone / ".venv/bin/pip", "list", cwd=clone).stdout.split()
     assert "nbgrader" in listed
     assert DEVELOPERS_TOOLS.isdisjoint(listed)
+
+    # This environment is the test's own, so it can show what installing a package does.
+    def status_after_grading():
+        for command in (["grade"], ["export", "--out", "marks.csv"]):
+            run(clone / ".venv/bin/marginlab", *command, cwd=clone / "demo")
+        row = read_csv(clone / "demo" / "marks.csv")[-1]
+        return row["status"], row["so_far"]
+
+    submit(Course.open(clone / "demo"), "colab", with_progress_bars())
+    assert status_after_grading() == ("held", "5")
+    run(clone / ".venv/bin/pip", "install", "tqdm", cwd=clone)
+    assert status_after_grading() == ("not yet marked", "11")

@@ -34,7 +34,8 @@ def test_collecting_again_adds_late_work_and_loses_nothing(course):
     collect_zip(course, {"b_LATE_2_20_x.ipynb": TWO, "c_LATE_3_21_x.ipynb": ONE})
     collect_zip(course, first)
     assert filed(course) == {"1": ONE, "2": TWO, "3": ONE}
-    assert list(files_in(course.root / "superseded").values()) == [ONE]
+    kept = files_in(course.root / "attempts" / "2" / LESSON)
+    assert kept == {f"1/{LESSON}.ipynb": ONE, f"2/{LESSON}.ipynb": TWO}
 
 
 def test_a_repair_by_hand_survives_the_same_zip(course):

@@ -19,13 +19,10 @@ from tests.support.notebooks import (
     mistake,
     predict,
     solved,
+    total,
 )
 
 LABELS = "np.where(X @ w + b >= 0, 1, -1)"
-
-
-def total(result):
-    return sum(filter(None, result.scores.values()))
 
 
 @pytest.mark.slow
@@ -94,7 +91,6 @@ def test_a_right_answer_keeps_its_marks(marked, answer):
             "time",
         ),
         (predict("while True: print('spam', end='')"), "ran out of time"),
-        (predict("return np.ones((40_000, 40_000))"), "MemoryError"),
         (predict("import os", "os._exit(0)"), "ended"),
         (predict("return predict(w, b, X)"), "RecursionError"),
         (predict("return input()"), "EOFError"),

@@ -1,6 +1,8 @@
 """Submissions for the tests, made from lesson 1's released notebook."""
 
+import ast
 import copy
+import re
 
 from marginlab_grader.course.lessons import notebook_in, shipped_files
 from marginlab_grader.demo.students import filled_in, right_answers
@@ -100,3 +102,24 @@ def without_demonstrations(notebook):
 def answering(*exercises, **others):
     """Right answers to these, and nothing for a person to mark."""
     return filled_in(blank(), {name: RIGHT[name] for name in exercises} | others)
+
+
+def total(result):
+    return sum(filter(None, result.scores.values()))
+
+
+def starting_with(source, *lines):
+    """The function with these lines at the top of its body."""
+    first = ast.parse(source).body[-1].body[0]
+    before = source.splitlines(True)
+    at = first.end_lineno if isinstance(first, ast.Expr) else first.lineno - 1
+    return "".join([*before[:at], *(f"    {line}\n" for line in lines), *before[at:]])
+
+
+def with_progress_bars():
+    """Right answers, as a student on Colab writes them."""
+    trainers = {
+        name: re.sub(r"(range\(\w*epochs\))", r"tqdm(\1)", RIGHT[name])
+        for name in ("train_perceptron", "train_averaged_perceptron")
+    }
+    return add(solved(**trainers), "setup", code("from tqdm import tqdm"))

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.submission import Submission
+from marginlab_grader.course.standing import still_held
+from marginlab_grader.course.submission import MISNAMED, Submission
 from marginlab_grader.gradebook.freshness import Freshness
 from marginlab_grader.gradebook.lateness import apply_late_penalties
+from marginlab_grader.gradebook.lost_state import back_up_state
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.plumbing.errors import UserError
 
@@ -29,6 +31,7 @@ class LessonRun:
     lesson: str
     results: dict[str, Result] = field(default_factory=dict)
     graded_now: int = 0
+    lost: list[str] = field(default_factory=list)  # whose files in autograded/ were gone or damaged
     failures: dict[str, str] = field(default_factory=dict)  # the grader's own, by student
 
 
@@ -47,8 +50,13 @@ def grade_class(
             freshness = Freshness(course, run.lesson)
             students = course.students(run.lesson)
             for student in [] if force else students:
-                if result := freshness.current_result(student):
+                result = freshness.current_result(student)
+                if result and not still_held(result, freshness.grades[student]):
                     run.results[student] = result
+                elif freshness.has_lost_its_files(student):
+                    run.lost.append(student)
+            for name in course.misnamed(run.lesson):
+                run.results[name] = Result("unreadable", MISNAMED)
             if waiting := [student for student in students if student not in run.results]:
                 stale[run.lesson] = waiting
         if stale:
@@ -63,6 +71,7 @@ def grade_class(
                         _grade_lesson(course, run, stale[run.lesson], pool, width, advance)
         for lesson in lessons:
             apply_late_penalties(course, lesson)
+        back_up_state(course)
         return runs
 
 
@@ -113,14 +122,13 @@ def _as_done(
         while waiting and len(running) < QUEUED_PER_WORKER * width:
             submission = Submission(course, waiting.pop(), lesson)
             try:
-                running[pool.submit(do_job, task, submission.content, str(course.root))] = (
-                    submission
-                )
+                work = submission.content, submission.files
+                running[pool.submit(do_job, task, *work, str(course.root))] = submission
             except BrokenExecutor:
                 raise UserError(
                     "A grading process was killed, perhaps for lack of memory. Run `marginlab "
                     "grade` again, with fewer --jobs; it carries on from here."
                 ) from None
-            submission.content = None  # the worker has it, and only its digest is needed here
+            submission.content, submission.files = None, {}  # only their digests are needed now
         for job in wait(running, return_when=FIRST_COMPLETED).done:
             yield running.pop(job), job

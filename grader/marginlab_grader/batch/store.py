@@ -24,7 +24,9 @@ class Finished:
 
 def store(course: Course, book: Gradebook, lesson: str, batch: list[Finished]) -> None:
     """One commit for the batch. A kill before a result.json is written leaves that one stale."""
-    manually_marked = record(book, lesson, [_scored(finished) for finished in batch])
+    manually_marked = record(
+        book, lesson, [_scored(course, lesson, finished) for finished in batch]
+    )
     for finished in batch:
         submission, result = finished.submission, finished.marked.result
         result.submission, result.fingerprint = submission.digest, finished.fingerprint
@@ -37,14 +39,18 @@ def store(course: Course, book: Gradebook, lesson: str, batch: list[Finished]) -
         write_atomically(path, finished.marked.notebook)
         if submission.timestamp:  # Formgrader compares the two copies
             write_atomically(path.with_name(TIMESTAMP_FILE), submission.timestamp)
+        else:
+            path.with_name(TIMESTAMP_FILE).unlink(missing_ok=True)
         write_atomically(path.with_name(RESULT_FILE), result.to_json())
 
 
-def _scored(finished: Finished) -> Scored:
+def _scored(course: Course, lesson: str, finished: Finished) -> Scored:
     result, timestamp = finished.marked.result, None
     if text := finished.submission.timestamp.decode("utf-8-sig", errors="replace").strip():
         try:
             timestamp = parse_utc(text)
         except (ValueError, OverflowError):
             result.flags.append(f"{TIMESTAMP_FILE} holds no time, so it is treated as on time")
-    return Scored(finished.submission.student, timestamp, result.scores, result.blank)
+    student = finished.submission.student
+    had_a_time = course.autograded(student, lesson).with_name(TIMESTAMP_FILE).exists()
+    return Scored(student, timestamp, had_a_time, result.scores, result.blank)

@@ -9,8 +9,10 @@ from rich.text import Text
 from marginlab_grader.batch.grade import LessonRun
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import Result
+from marginlab_grader.course.standing import by_cause, still_held
+from marginlab_grader.gradebook.read import grades
 from marginlab_grader.notebook.cells import points_of, read_source
-from marginlab_grader.plumbing.terminal import printable
+from marginlab_grader.plumbing.terminal import printable, some_of
 
 MOST_ROWS = 40
 
@@ -19,7 +21,11 @@ def print_summary(console: Console, course: Course, run: LessonRun) -> None:
     """Every student of a small class; of a large one, those whom a person must look at."""
     shown = dict(sorted(run.results.items()))
     if len(shown) > MOST_ROWS:
-        shown = {name: result for name, result in shown.items() if result.cause or result.flags}
+        shown = {
+            name: result
+            for name, result in shown.items()
+            if result.cause or result.flags or result.held
+        }
     points = points_of(read_source(course.source(run.lesson)))
     if shown:
         table = Table("student", "status", "points", "by hand", "notes", title=run.lesson)
@@ -34,6 +40,19 @@ def print_summary(console: Console, course: Course, run: LessonRun) -> None:
     counts = ", ".join(f"{count} {status}" for status, count in statuses.items())
     unchanged = len(run.results) - run.graded_now
     console.print(f"{run.lesson}: {counts or 'no results'} ({unchanged} unchanged).")
+    given = grades(course, run.lesson)
+    waiting = [
+        (student, hold)
+        for student, result in sorted(run.results.items())
+        for hold in still_held(result, given[student]).values()
+    ]
+    for hold, students in by_cause(waiting).items():
+        console.print(
+            printable(f"Held, as {hold.cause}: {some_of(students)}. {hold.advice}."), soft_wrap=True
+        )
+    if run.lost:
+        lost = "Graded again, as a result.json or a notebook in autograded/ was missing or damaged"
+        console.print(printable(f"{lost}: {some_of(run.lost)}."), soft_wrap=True)
     missing = [each for result in run.results.values() for each in result.missing_protections]
     if missing:
         listed = "; ".join(dict.fromkeys(missing))
@@ -44,7 +63,7 @@ def print_summary(console: Console, course: Course, run: LessonRun) -> None:
 
 def _row(student: str, result: Result, points: dict[str, float]) -> list[str]:
     notes = "\n".join(filter(None, [result.cause, *result.flags, *result.repairs]))
-    if result.status != "graded":
+    if result.cause:
         return [student, result.status, "", "", notes]
     scored = {name: score for name, score in result.scores.items() if score is not None}
     automatic = [name for name in scored if name not in result.blank]

@@ -9,6 +9,7 @@ from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.marking.mark import Marked, mark
 from marginlab_grader.marking.task import Task
+from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.sandbox.launch import Sandbox
 
@@ -38,6 +39,6 @@ def _unpack(packed_task: bytes) -> Task:
     return task
 
 
-def do_job(packed_task: bytes, content: bytes | None, course_root: str) -> Marked:
+def do_job(packed_task: bytes, content: bytes | None, files: Files, course_root: str) -> Marked:
     task = _unpack(packed_task)
-    return mark(task, content, own_sandbox(task.limits, course_root))
+    return mark(task, content, own_sandbox(task.limits, course_root), files)

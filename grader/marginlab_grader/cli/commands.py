@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from marginlab_grader.course.folder import Course
+from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import make_console, printable, progress_bars
 
@@ -24,6 +24,7 @@ Lessons = Annotated[
     typer.Argument(help="Names or numbers, such as 01_perceptron or 1; default all."),
 ]
 Lesson = Annotated[str, typer.Argument(help="A name or number, such as 01_perceptron or 1.")]
+Student = Annotated[str, typer.Argument(help="An id, as in submitted/ and the export.")]
 Out = Annotated[Path, typer.Option(help="The file to write.")]
 
 
@@ -63,7 +64,7 @@ def lab(
 @app.command()
 def release(out: Out, lessons: Lessons = None) -> None:
     """Take up your edits in solutions/, and write the students' bundle."""
-    course = Course.open(Path.cwd())
+    course = open_intact(Path.cwd())
     chosen = course.lessons(lessons)
     from marginlab_grader.publish import bundle
 
@@ -79,11 +80,26 @@ def collect(
     ] = None,
 ) -> None:
     """File the submissions from Canvas, Moodle, Blackboard, Brightspace or a hand-made folder."""
-    course = Course.open(Path.cwd())
+    course = open_intact(Path.cwd())
     (name,) = course.lessons([lesson])
     from marginlab_grader.intake import collect as intake
 
     print(intake.collect(course, name, download, sheet).table())
+
+
+@app.command()
+def attempts(
+    lesson: Lesson,
+    student: Student,
+    use: Annotated[int | None, typer.Option(help="Grade this attempt, from now on.")] = None,
+) -> None:
+    """List a student's attempts and say which counts, or choose one."""
+    course = open_intact(Path.cwd())
+    (name,) = course.lessons([lesson])
+    chosen = course.student(name, student)
+    from marginlab_grader.intake.attempts import list_attempts
+
+    _tell(list_attempts(course, name, chosen, use))
 
 
 @app.command()
@@ -97,7 +113,7 @@ def grade(
     from marginlab_grader.batch.grade import grade_class
     from marginlab_grader.batch.summary import print_summary
 
-    course = Course.open(Path.cwd())
+    course = open_intact(Path.cwd())
     with progress_bars() as advance:
         runs = grade_class(course, course.lessons(lessons), jobs, force, scheduler, advance)
     runs = [run for run in runs if run.results or run.failures]
@@ -119,7 +135,7 @@ def feedback(
     from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.results.feedback import write_feedback
 
-    course = Course.open(Path.cwd())
+    course = open_intact(Path.cwd())
     _tell(write_feedback(course, lessons_handed_in(course, lessons), moodle_zip))
 
 
@@ -129,7 +145,7 @@ def report(lessons: Lessons = None) -> None:
     from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.results.report import write_report
 
-    course = Course.open(Path.cwd())
+    course = open_intact(Path.cwd())
     _tell([f"Wrote {write_report(course, each)}" for each in lessons_handed_in(course, lessons)])
 
 
@@ -145,7 +161,7 @@ def export(
     from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.results import export as exports
 
-    course = Course.open(Path.cwd())
+    course = open_intact(Path.cwd())
     chosen = lessons_handed_in(course, lessons)
     _tell(exports.export(course, chosen, file_format.value, out, sheet, column))
 
@@ -153,7 +169,7 @@ def export(
 @app.command()
 def gradescope(lesson: Lesson, out: Out) -> None:
     """Write a Gradescope autograder that gives the same marks."""
-    course = Course.open(Path.cwd())
+    course = open_intact(Path.cwd())
     (name,) = course.lessons([lesson])
     from marginlab_grader.gradescope.package import write_autograder
 

@@ -6,6 +6,8 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from datetime import datetime
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -15,7 +17,7 @@ from filelock import FileLock, Timeout
 from marginlab_grader.course.lessons import LESSONS, notebook_in
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.plumbing.files import readable_name, write_atomically
 
 SETTINGS_FILE = "marginlab.toml"
 COURSE_FORMAT = 1
@@ -55,6 +57,16 @@ class Course:
         """The folder for the seed, the lock and backups."""
         return self.root / ".marginlab"
 
+    def backup_of(self, path: Path) -> Path:
+        return self.private / "backup" / path.name
+
+    def how_to_restore(self, path: Path) -> str:
+        if not (backup := self.backup_of(path)).is_file():
+            return "Restore it from your own backup of the course."
+        made = datetime.fromtimestamp(backup.stat().st_mtime, self.timezone)
+        source, target = (each.relative_to(self.root).as_posix() for each in (backup, path))
+        return f"To restore it, copy the backup {source} ({made:%Y-%m-%d %H:%M}) to {target}."
+
     @property
     def seed_file(self) -> Path:
         return self.private / "seed"
@@ -75,6 +87,10 @@ class Course:
     def autograded(self, student: str, lesson: str) -> Path:
         return notebook_in(self.root / "autograded" / student, lesson)
 
+    def attempt(self, student: str, lesson: str, number: int) -> Path:
+        """The folder that keeps one attempt, as submitted/ would hold it."""
+        return self.root / "attempts" / student / lesson / str(number)
+
     def lessons(self, asked: Sequence[str] | None = None) -> list[str]:
         """The full names of the lessons asked for by name or number, or of all in the course."""
         present = [lesson for lesson in LESSONS if self.source(lesson).is_file()]
@@ -91,16 +107,37 @@ class Course:
 
     def students(self, lesson: str) -> list[str]:
         """Everyone with a folder for this lesson in submitted/."""
+        return [name for name in self._folders(lesson) if name == readable_name(name)]
+
+    def misnamed(self, lesson: str) -> list[str]:
+        """The folders whose names are not UTF-8, and so can be no id in the gradebook."""
+        return [
+            readable_name(name) for name in self._folders(lesson) if name != readable_name(name)
+        ]
+
+    def _folders(self, lesson: str) -> list[str]:
         folders = (self.root / "submitted").glob(f"*/{lesson}")
         return sorted(folder.parent.name for folder in folders if folder.is_dir())
 
+    def student(self, lesson: str, asked: str) -> str:
+        students = self.students(lesson)
+        if asked not in students:
+            near = " or ".join(get_close_matches(asked.lower(), students))
+            advice = f"Did you mean {near}?" if near else "The ids are the folders in submitted/."
+            raise UserError(f"No student {asked!r} has handed in {lesson}. {advice}")
+        return asked
+
     def seed(self) -> str:
         """The secret that the hidden cases are drawn from, made on first use."""
-        if not self.seed_file.exists():
+        if not self.stored_seed():
             with self.locked():
-                if not self.seed_file.exists():
+                if not self.stored_seed():
                     write_atomically(self.seed_file, secrets.token_hex(16) + "\n")
-        return self.seed_file.read_text(encoding="utf-8-sig").strip()
+        return self.stored_seed()
+
+    def stored_seed(self) -> str:
+        stored = self.seed_file.read_bytes() if self.seed_file.is_file() else b""
+        return stored.decode("utf-8-sig", errors="replace").strip()
 
     @cached_property
     def _lock(self) -> FileLock:

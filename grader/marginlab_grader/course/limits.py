@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MEGABYTE = 2**20
+SMALLEST_FILE_BYTES = 4096  # so that a million empty files count too
 
 
 @dataclass(frozen=True)

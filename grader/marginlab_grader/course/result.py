@@ -5,17 +5,17 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-RESULT_FORMAT = 1
+RESULT_FORMAT = 2  # 1 lacks `held`, and is read as it is
 RESULT_FILE = "result.json"
 
-Status = Literal["graded", "unreadable", "wrong lesson"]
+Status = Literal["graded", "held", "unreadable", "wrong lesson"]
 
 
 @dataclass
 class ExerciseResult:
     """How one exercise went. All of it may be shown to the student: it holds no hidden input."""
 
-    stage: str  # a Stage of the judge
+    stage: str  # a Stage of the judge, "syntax error" or "held"
     credit: float
     explanation: str = ""  # the visible check's report on a public case, or a sentence
     failed_kinds: list[str] = field(default_factory=list)
@@ -29,11 +29,20 @@ class ExerciseResult:
         return "" if self.question in self.explanation else self.question
 
 
+@dataclass(frozen=True)
+class Hold:
+    """Why a mark waits: the answer failed, but the cause may be on the grader's side."""
+
+    cause: str  # may be shown to the student
+    advice: str  # for the instructor
+
+
 @dataclass
 class Result:
     status: Status
     cause: str = ""  # why it is not graded
     scores: dict[str, float | None] = field(default_factory=dict)  # None waits for a person
+    held: dict[str, Hold] = field(default_factory=dict)  # by cell
     blank: list[str] = field(default_factory=list)  # answer cells with no response
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     cell_errors: list[str] = field(default_factory=list)  # for the student
@@ -52,9 +61,10 @@ def read_result(autograded: Path) -> Result | None:
     """The result beside an autograded notebook; None if it is absent or not one that we know."""
     try:
         stored = json.loads(autograded.with_name(RESULT_FILE).read_bytes())
-        if stored.pop("format") != RESULT_FORMAT:
+        if stored.pop("format") not in (1, RESULT_FORMAT):
             return None
         exercises = {name: ExerciseResult(**each) for name, each in stored["exercises"].items()}
-        return Result(**(stored | {"exercises": exercises}))
+        held = {cell: Hold(**each) for cell, each in stored.get("held", {}).items()}
+        return Result(**(stored | {"exercises": exercises, "held": held}))
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None

@@ -1,14 +1,17 @@
 """A student's standing in a lesson, as feedback, the report and the exports all see it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from marginlab_grader.course.result import Result
+from marginlab_grader.course.result import Hold, Result
 from marginlab_grader.course.roster import Person, Receipt
-from marginlab_grader.notebook.cells import Notebook
+from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook
 
 StandingStatus = Literal[
     "graded",  # the only one with a total
+    "held",  # an answer failed, but the cause may be on the grader's side
     "not yet marked",  # a person has yet to mark something
     "not graded",  # handed in, but `grade` has not run
     "stale",  # something has changed since `grade` ran
@@ -48,9 +51,21 @@ class Standing:
         return f"{self.person.name} ({self.student})" if self.person.name else self.student
 
     @property
+    def held(self) -> dict[str, Hold]:
+        return still_held(self.result, self.grades) if self.result else {}
+
+    @property
+    def holds_and_flags(self) -> str:
+        holds = [
+            f"held for {', '.join(cell.removeprefix(TEST_PREFIX) for cell in cells)}: {hold.cause}"
+            for hold, cells in by_cause(self.held.items()).items()
+        ]
+        return "; ".join([*holds, *self.flags])
+
+    @property
     def so_far(self) -> float | None:
         """The points given so far, less any penalty. None unless the work has been graded."""
-        if self.status not in ("graded", "not yet marked"):
+        if self.status not in ("graded", "held", "not yet marked"):
             return None
         return sum(grade.score or 0 for grade in self.grades.values()) - self.penalty
 
@@ -69,3 +84,25 @@ class ClassStanding:
     @property
     def maximum(self) -> float:
         return sum(self.points.values())
+
+
+def still_held(result: Result, grades: dict[str, Grade]) -> dict[str, Hold]:
+    """The holds that no manual mark has settled, by cell."""
+    return {cell: hold for cell, hold in result.held.items() if grades[cell].manual is None}
+
+
+def by_cause(waiting: Iterable[tuple[str, Hold]]) -> dict[Hold, list[str]]:
+    """The students, or the cells, that wait for each cause."""
+    names = defaultdict(list)
+    for name, hold in dict.fromkeys(waiting):
+        names[hold].append(name)
+    return dict(names)
+
+
+def flagged_rows(written: list[Standing]) -> list[str]:
+    """What an export says of the flags on the rows that it wrote."""
+    lines = [f"  {row.label}: {row.holds_and_flags}" for row in written if row.holds_and_flags]
+    return [
+        f"{len(lines)} of the {len(written)} rows written carry a flag{':' if lines else '.'}",
+        *lines,
+    ]

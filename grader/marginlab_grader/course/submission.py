@@ -1,39 +1,75 @@
 """What a student's folder in submitted/ holds."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.limits import MEGABYTE
+from marginlab_grader.course.limits import MEGABYTE, SMALLEST_FILE_BYTES, Limits
+from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest
 
 TIMESTAMP_FILE = "timestamp.txt"
+MISNAMED = "the name of its folder in submitted/ is not UTF-8; rename the folder"
+MOST_HELPERS = 200
+NOT_HELPERS = (TIMESTAMP_FILE, "marginlab", "__pycache__", "site-packages")
 
 
-def submitted_file(course: Course, student: str, lesson: str) -> Path | None:
-    """LESSON.ipynb; failing that, the only notebook or the only file in the student's folder."""
-    named = course.submitted(student, lesson)
+def notebook_file(folder: Path, lesson: str) -> Path | None:
+    """LESSON.ipynb; failing that, the only notebook or the only file in the folder."""
+    named = folder / f"{lesson}.ipynb"
     if named.is_file():
         return named
-    files = [path for path in named.parent.glob("[!.]*") if path.is_file()]
+    files = [path for path in folder.glob("[!.]*") if path.is_file()]
     files = [path for path in files if path.name != TIMESTAMP_FILE]
     files = [path for path in files if path.suffix == ".ipynb"] or files
     return files[0] if len(files) == 1 else None
+
+
+def helpers_that_fit(sizes: dict[str, int], limits: Limits) -> list[str]:
+    """Which of the files beside a notebook go into the sandbox: modules first, then the smallest.
+
+    They may fill half of its folder. Students' copies of our own library are left out.
+    """
+    room, chosen = limits.file_mb * MEGABYTE / 2, list[str]()
+    for name in sorted(sizes, key=lambda name: (not name.endswith(".py"), sizes[name], name)):
+        size, parts = max(sizes[name], SMALLEST_FILE_BYTES), name.split("/")
+        clutter = any(part.startswith(".") or part in NOT_HELPERS for part in parts)
+        if size <= room and len(chosen) < MOST_HELPERS and not clutter:
+            room -= size
+            chosen.append(name)
+    return sorted(chosen)
 
 
 class Submission:
     """What a student's folder holds at this moment."""
 
     def __init__(self, course: Course, student: str, lesson: str) -> None:
-        self.student, self.path = student, submitted_file(course, student, lesson)
+        folder = course.submitted(student, lesson).parent
+        self.student, self.path = student, notebook_file(folder, lesson)
         self.content: bytes | None = None
-        if self.path:
-            most = min(self.path.stat().st_size, int(course.limits.notebook_mb * MEGABYTE))
-            with self.path.open("rb") as file:
-                self.content = file.read(most + 1)
-        stamp = course.submitted(student, lesson).with_name(TIMESTAMP_FILE)
-        self.timestamp = stamp.read_bytes() if stamp.is_file() else b""
+        self.files: Files = {}
+        self.timestamp = b""
+        with suppress(OSError):  # then it is unreadable, or held for the file that it lacks
+            if (folder / TIMESTAMP_FILE).is_file():
+                self.timestamp = (folder / TIMESTAMP_FILE).read_bytes()
+            if self.path:
+                self._read(self.path, course.limits)
         self.digest = digest(self.content or b"")
+        self.files_digest = digest(*map(os.fsencode, self.files), *self.files.values())
+
+    def _read(self, notebook: Path, limits: Limits) -> None:
+        most = min(notebook.stat().st_size, int(limits.notebook_mb * MEGABYTE))
+        with notebook.open("rb") as file:
+            self.content = file.read(most + 1)
+        sizes = {
+            path.relative_to(notebook.parent).as_posix(): path.stat().st_size
+            for path in notebook.parent.rglob("*")
+            if path != notebook and path.is_file() and not path.is_symlink()
+        }
+        for name in helpers_that_fit(sizes, limits):
+            self.files[name] = (notebook.parent / name).read_bytes()
 
 
 def lessons_handed_in(course: Course, asked: list[str] | None) -> list[str]:

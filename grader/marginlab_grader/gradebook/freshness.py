@@ -6,6 +6,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import Result, read_result
 from marginlab_grader.course.submission import Submission
 from marginlab_grader.gradebook.read import grades
+from marginlab_grader.notebook.cells import Unreadable, parse_notebook
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.plumbing.installed import grader_digest
 
@@ -18,14 +19,25 @@ class Freshness:
         self.grades = grades(course, lesson)
 
     def fingerprint(self, submission: Submission) -> str:
-        return digest(self._inputs.encode(), submission.digest.encode(), submission.timestamp)
+        work = submission.digest + submission.files_digest
+        return digest(self._inputs.encode(), work.encode(), submission.timestamp)
+
+    def has_lost_its_files(self, student: str) -> bool:
+        return bool(self.grades[student]) and self._stored_result(student) is None
+
+    def _stored_result(self, student: str) -> Result | None:
+        notebook = self._course.autograded(student, self._lesson)
+        try:
+            parse_notebook(notebook.read_bytes())
+        except (OSError, Unreadable):
+            return None
+        return read_result(notebook)
 
     def current_result(self, student: str) -> Result | None:
         """The student's result, unless an input has changed or the gradebook disagrees with it."""
-        notebook = self._course.autograded(student, self._lesson)
-        result = read_result(notebook)
+        result = self._stored_result(student)
         recorded = {name: grade.auto for name, grade in self.grades[student].items()}
-        if result is None or result.scores != recorded or not notebook.is_file():
+        if result is None or result.scores != recorded:
             return None
         submission = Submission(self._course, student, self._lesson)
         return result if result.fingerprint == self.fingerprint(submission) else None

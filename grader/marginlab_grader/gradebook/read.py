@@ -44,6 +44,11 @@ def late_penalties(course: Course, lesson: str) -> dict[str, float]:
     return dict(_query(course, query, lesson))
 
 
+def has_marks(course: Course) -> bool:
+    tables = _query(course, "SELECT name FROM sqlite_master")
+    return ("grade",) in tables and bool(_query(course, "SELECT 1 FROM grade LIMIT 1"))
+
+
 def student_names(course: Course) -> dict[str, tuple[str, str]]:
     """Each student's name and email."""
     rows = _query(course, "SELECT id, first_name, last_name, email FROM student")

@@ -4,8 +4,6 @@ Once there are submissions nbgrader refuses any change to the set of cells, so t
 """
 
 import json
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,6 +13,7 @@ from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.gradebook.connect import open_gradebook
+from marginlab_grader.gradebook.lost_state import copy_gradebook
 from marginlab_grader.notebook.cells import Notebook, dump_notebook, grade_id
 from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.plumbing.errors import UserError
@@ -35,7 +34,9 @@ def reconcile(course: Course, lesson: str, source: Notebook) -> None:
         marks = [mark for row in dropped for mark in _marks_on(book, row)]
         _refuse_to_lose(lesson, marks)
         if stored.keys() != wanted.keys() and notebook.num_submissions:
-            _back_up(course)
+            copy_gradebook(
+                course, course.private / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+            )
         for row in [*marks, *dropped]:
             book.db.delete(row)
         for (table, name), columns in wanted.items():
@@ -99,12 +100,3 @@ def _add(book: api.Gradebook, row: Any, notebook: api.Notebook) -> None:
             book.db.add(api.Grade(cell_id=row.id, notebook_id=submitted.id))
         if isinstance(row, api.SolutionCell | api.TaskCell):
             book.db.add(api.Comment(cell_id=row.id, notebook_id=submitted.id))
-
-
-def _back_up(course: Course) -> None:
-    copy = course.private / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
-    with (
-        closing(sqlite3.connect(course.gradebook_file)) as old,
-        closing(sqlite3.connect(copy)) as new,
-    ):
-        old.backup(new)

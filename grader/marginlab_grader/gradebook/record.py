@@ -14,6 +14,7 @@ NO_RESPONSE = "No response."
 class Scored:
     student: str
     timestamp: datetime | None
+    had_a_time: bool  # from an earlier attempt, and not one that someone typed into the gradebook
     scores: dict[str, float | None]
     blank: list[str]
 
@@ -35,7 +36,8 @@ def record(book: api.Gradebook, lesson: str, batch: list[Scored]) -> set[str]:
                 assignment_id=notebook.assignment_id, student_id=scored.student
             )
             book.db.add(submission)
-        submission.timestamp = scored.timestamp or submission.timestamp
+        if scored.timestamp or scored.had_a_time:
+            submission.timestamp = scored.timestamp
         if not submission.notebooks:
             submission.notebooks.append(
                 api.SubmittedNotebook(

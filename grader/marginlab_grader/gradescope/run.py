@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.course.result import Result
-from marginlab_grader.intake.attempts import weigh
+from marginlab_grader.course.standing import by_cause
+from marginlab_grader.intake.hand_in import HandedIn, rank_notebooks, read_entry, weigh
 from marginlab_grader.lms.archive import Archive, CannotRead
 from marginlab_grader.marking.mark import mark
 from marginlab_grader.marking.prepare import prepare_task
@@ -36,7 +36,9 @@ def main(root: Path) -> None:
     source = read_source(course.source(lesson))
     task = prepare_task(lesson, source, course.seed(), limits)
     with closing(Sandbox(limits, [str(root)])) as sandbox:
-        result = mark(task, _best_file(root / "submission", task), sandbox).result
+        best = _best_notebook(root / "submission", task, sandbox)
+        content, files = (best.content, best.files) if best else (None, {})
+        result = mark(task, content, sandbox, files).result
     # Gradescope shows what is printed to instructors only.
     for note in [*result.flags, *result.repairs]:
         print(note)
@@ -46,21 +48,27 @@ def main(root: Path) -> None:
     write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))
 
 
-def _best_file(folder: Path, task: Task) -> bytes | None:
-    best, best_rank = None, None
-    with tempfile.TemporaryDirectory() as scratch, closing(Archive(folder, Path(scratch))) as files:
-        for entry in sorted(files.entries, key=lambda entry: entry.name):
-            if entry.refusal or entry.is_clutter or entry.size > task.limits.notebook_mb * MEGABYTE:
-                continue
+def _best_notebook(folder: Path, task: Task, sandbox: Sandbox) -> HandedIn | None:
+    files = []
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Archive(folder, Path(scratch))) as archive,
+    ):
+        for entry in archive.entries:
             with suppress(CannotRead):
-                content = entry.read()
-                rank = weigh(content, entry.name, task.lesson, None, 0).rank
-                if best_rank is None or rank >= best_rank:
-                    best, best_rank = content, rank
-    return best
+                if not entry.is_clutter:
+                    content = read_entry(entry, task.limits)
+                    files.append(weigh(entry.name, entry.parts[-1], content, task.lesson))
+    ranked, why = rank_notebooks(files, task.lesson, task.limits, lambda: (task, sandbox))
+    if why:
+        print(f"Of several notebooks, {ranked[0].entry} is graded: {why}")
+    return ranked[0] if ranked else None
 
 
 def _results(task: Task, result: Result, points: dict[str, float]) -> dict[str, Any]:
+    if result.held:
+        causes = "; ".join(hold.cause for hold in by_cause(result.held.items()))
+        return {"score": 0, "output": f"NOT GRADED: {causes}. Tell your instructor."}
     if result.status != "graded":
         return {"score": 0, "output": f"NOT GRADED: {result.cause}. Please hand in again."}
     tests = []

@@ -1,61 +1,127 @@
-"""Weighing a student's files, to choose the one that is graded."""
+"""One student's attempts at a lesson: all are kept, and submitted/ holds the one that counts."""
 
+import secrets
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import PurePosixPath
+from pathlib import Path
 
-from marginlab_grader.notebook.cells import (
-    TEXT_STUB,
-    WRITTEN_PREFIX,
-    Unreadable,
-    grade_id,
-    parse_notebook,
-)
-from marginlab_grader.notebook.definitions import names_answered
-from marginlab_grader.notebook.which_lesson import describe_lesson, exercise_names, lesson_of
+from nbgrader.utils import parse_utc
 
-NO_NOTEBOOK, DAMAGED_NOTEBOOK, OTHER_LESSON, THIS_LESSON = range(4)
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.roster import Attempt, Receipt, Roster
+from marginlab_grader.course.submission import TIMESTAMP_FILE, notebook_file
+from marginlab_grader.intake.hand_in import HandedIn, weigh
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import digest, write_atomically, write_files
+
+BY_HAND = "put in submitted/ by hand"
 
 
-@dataclass(frozen=True)
-class Attempt:
-    kind: int
-    description: str  # what it is, if not this lesson's notebook
-    time: datetime | None  # in UTC
-    answered: int
-    serial: int
+@dataclass
+class Attempts:
+    course: Course
+    lesson: str
+    student: str
+    receipt: Receipt
 
     @property
-    def rank(self) -> tuple[int, datetime, int, int]:
-        """A notebook of this lesson; then the latest; then the most complete; then the newest."""
-        return self.kind, self.time or datetime.min, self.answered, self.serial
+    def submitted(self) -> Path:
+        return self.course.submitted(self.student, self.lesson).parent
 
-    def why_it_lost(self, winner: "Attempt") -> str:
-        if self.kind != THIS_LESSON:
-            return self.description
-        if self.time != winner.time:
-            return "a later attempt is filed"
-        if self.answered < winner.answered:
-            return f"it answers {self.answered} questions, and the filed one {winner.answered}"
-        return "the filed one answers as many questions"
+    def folder(self, number: int) -> Path:
+        return self.course.attempt(self.student, self.lesson, number)
+
+    def next_hand_in(self) -> int:
+        return max((each.hand_in for each in self.receipt.attempts), default=0) + 1
+
+    def add(self, file: HandedIn, hand_in: int, time: str, serial: int, late: bool) -> int:
+        """Keep a notebook from a download, and return its number."""
+        number = self._record(file, hand_in, time, serial, late)
+        write_files(self.folder(number), file.files)
+        write_atomically(self.folder(number) / f"{self.lesson}.ipynb", file.content)
+        if time:
+            write_atomically(self.folder(number) / TIMESTAMP_FILE, f"{time} UTC")
+        return number
+
+    def take_stock(self) -> None:
+        """Keep whatever is in submitted/ and was not filed as an attempt, so that none is lost."""
+        receipt = self.receipt
+        if not receipt.attempts:  # as release 1.0 left them
+            replaced = (self.course.root / "superseded" / self.student / self.lesson).glob("*/")
+            for folder in sorted(replaced, key=lambda folder: folder.stat().st_mtime):
+                self._adopt(folder, "an earlier hand-in", 0, False)
+        path, counted = notebook_file(self.submitted, self.lesson), receipt.counted
+        if counted and path and digest(path.read_bytes()) == counted.digest:
+            shutil.copytree(self.submitted, self.folder(receipt.counts), dirs_exist_ok=True)
+            counted.time = _time_in(self.submitted)
+        elif path:
+            entry = BY_HAND if counted or not receipt.entry else receipt.entry
+            receipt.counts = self._adopt(self.submitted, entry, receipt.serial, receipt.late)
+            receipt.why = "it was in submitted/"
+
+    def use(self, number: int, why: str) -> None:
+        receipt, source = self.receipt, self.folder(number)
+        if (notebook := notebook_file(source, self.lesson)) is None:
+            raise UserError(f"{source} has lost its notebook, so that attempt cannot be used.")
+        target = self.course.submitted(self.student, self.lesson)
+        if receipt.counts:  # take_stock has kept it all
+            for path in set(self.submitted.glob("*")) - {target}:
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
+        shutil.copytree(
+            source, self.submitted, ignore=lambda *_: [notebook.name], dirs_exist_ok=True
+        )
+        write_atomically(target, notebook.read_bytes())
+        attempt = receipt.attempts[number - 1]
+        receipt.counts, receipt.why = number, why
+        receipt.entry, receipt.serial, receipt.late = attempt.entry, attempt.serial, attempt.late
+
+    def _record(self, file: HandedIn, hand_in: int, time: str, serial: int, late: bool) -> int:
+        facts = file.problem, file.answered, file.work, file.points
+        attempt = Attempt(file.entry, hand_in, digest(file.content), time, serial, late, *facts)
+        self.receipt.attempts.append(attempt)
+        number = len(self.receipt.attempts)
+        if self.folder(number).exists():  # left by a command that was cut short
+            self.folder(number).rename(self.folder(number).with_suffix(f".{secrets.token_hex(3)}"))
+        return number
+
+    def _adopt(self, folder: Path, entry: str, serial: int, late: bool) -> int:
+        if (path := notebook_file(folder, self.lesson)) is None:
+            return 0
+        file = weigh(entry, path.name, path.read_bytes(), self.lesson)
+        number = self._record(file, self.next_hand_in(), _time_in(folder), serial, late)
+        shutil.copytree(folder, self.folder(number))
+        return number
 
 
-def weigh(content: bytes, name: str, lesson: str, time: datetime | None, serial: int) -> Attempt:
-    try:
-        notebook = parse_notebook(content)
-    except Unreadable as problem:
-        meant = PurePosixPath(name).suffix.lower() == ".ipynb"
-        return Attempt(DAMAGED_NOTEBOOK if meant else NO_NOTEBOOK, str(problem), time, 0, serial)
-    found = lesson_of(notebook, lesson, exercise_names())
-    if found != lesson:
-        return Attempt(OTHER_LESSON, describe_lesson(found), time, 0, serial)
-    answered = set()
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            answered |= names_answered(cell["source"]) & set(exercise_names()[lesson])
-        if grade_id(cell).startswith(WRITTEN_PREFIX) and cell["source"].strip() not in (
-            "",
-            TEXT_STUB,
-        ):
-            answered.add(grade_id(cell))
-    return Attempt(THIS_LESSON, "", time, len(answered), serial)
+def _time_in(folder: Path) -> str:
+    with suppress(OSError, ValueError, OverflowError):
+        time = parse_utc((folder / TIMESTAMP_FILE).read_text(encoding="utf-8-sig").strip())
+        return f"{time:%Y-%m-%d %H:%M:%S}"
+    return ""
+
+
+def list_attempts(course: Course, lesson: str, student: str, use: int | None) -> list[str]:
+    """`marginlab attempts`. With `use`, that one counts from now on, whatever comes later."""
+    with course.locked():
+        roster = Roster.load(course)
+        receipts = roster.receipts.setdefault(lesson, {})
+        receipt = receipts.setdefault(student, Receipt("hand-made", student))
+        attempts = Attempts(course, lesson, student, receipt)
+        attempts.take_stock()
+        roster.save(course)
+        if use is not None:
+            if not 1 <= use <= len(receipt.attempts):
+                raise UserError(
+                    f"{student} has no attempt {use}; they have {len(receipt.attempts)}."
+                )
+            attempts.use(use, f"it was chosen by hand on {datetime.now(course.timezone):%Y-%m-%d}")
+            receipt.chosen_among = len(receipt.attempts)
+            roster.save(course)
+    lines = receipt.describe_attempts() or [f"{student} handed in no file that could be read."]
+    lines += [f"Flag: {flag}" for flag in receipt.flags()]
+    return lines if use is None else [*lines, "Run `marginlab grade` to mark it."]

@@ -4,20 +4,27 @@ import tempfile
 from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.roster import Receipt, Roster
 from marginlab_grader.gradebook.read import student_names
 from marginlab_grader.gradebook.students import enrol
-from marginlab_grader.intake.filing import Line, file_student
+from marginlab_grader.intake.attempts import Attempts
+from marginlab_grader.intake.filing import Grader, Line, file_student
 from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.archive import Archive, Entry
 from marginlab_grader.lms.moodle_worksheet import Worksheet
 from marginlab_grader.lms.owners import Owners
 from marginlab_grader.lms.systems import find_owners
+from marginlab_grader.marking.prepare import prepare_task
+from marginlab_grader.marking.task import Task
+from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import printable
+from marginlab_grader.sandbox.launch import Sandbox
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
         course.locked(),
         tempfile.TemporaryDirectory() as scratch,
         closing(Archive(path, Path(scratch))) as archive,
+        closing(Sandbox(course.limits, [str(course.root), str(shipped_files())])) as sandbox,
     ):
         entries = archive.entries
         system, owners = find_owners([each for each in entries if not each.is_clutter], path.name)
@@ -80,14 +88,32 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
             if receipt.folder and not kept.folder:  # it was first handed in outside Moodle
                 kept.system, kept.lms_id, kept.folder = system, lms_id, receipt.folder
         roster.save(course)  # before any folder is made, so that a rerun gives the same ids
+
+        @cache
+        def grader() -> tuple[Task, Sandbox]:
+            source = read_source(course.source(lesson))
+            return prepare_task(lesson, source, course.seed(), course.limits), sandbox
+
         for lms_id, student in students.items():
-            lines += file_student(course, lesson, student, by_id[lms_id], receipts[student])
+            attempts = Attempts(course, lesson, student, receipts[student])
+            lines += _file_or_refuse(attempts, by_id[lms_id], grader)
         roster.save(course)
         enrol(course, {student: roster.people[student] for student in students.values()})
-    notes = [f"{each}: {note}" for each in students.values() for note in receipts[each].notes]
+    notes = [f"{each}: {note}" for each in students.values() for note in receipts[each].flags()]
     if any(owner.time for owner in owners.values()):
         notes.append(f"Times were read in {course.timezone}, the timezone in marginlab.toml.")
     return Collected(system, lines, notes)
+
+
+def _file_or_refuse(attempts: Attempts, owners: Owners, grader: Grader) -> list[Line]:
+    try:
+        return file_student(attempts, owners, grader)
+    except UserError:
+        raise
+    except Exception as error:  # no one hand-in stops the class
+        why = f"it could not be filed ({type(error).__name__}: {error})"
+        attempts.receipt.note(f"a hand-in was refused: {why}")
+        return [Line(entry.name, attempts.student, "refused", why) for entry in owners]
 
 
 def _is_work(entry: Entry, owners: Owners) -> bool:

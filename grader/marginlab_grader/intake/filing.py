@@ -1,21 +1,30 @@
-"""Putting one student's best attempt in submitted/, and keeping whatever it replaces."""
+"""Filing one student's part of a download, and choosing the attempt that counts."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Literal
 
-from nbgrader.utils import parse_utc
-
-from marginlab_grader.course.folder import Course
-from marginlab_grader.course.limits import MEGABYTE
-from marginlab_grader.course.roster import Receipt
-from marginlab_grader.course.submission import TIMESTAMP_FILE, submitted_file
-from marginlab_grader.intake.attempts import THIS_LESSON, Attempt, weigh
-from marginlab_grader.lms.archive import CannotRead, Entry
+from marginlab_grader.course.roster import Attempt
+from marginlab_grader.course.submission import notebook_file
+from marginlab_grader.intake.attempts import Attempts
+from marginlab_grader.intake.hand_in import (
+    THIS_LESSON,
+    HandedIn,
+    files_beside,
+    rank_notebooks,
+    read_entry,
+    weigh,
+)
+from marginlab_grader.lms.archive import CannotRead
 from marginlab_grader.lms.owners import Owners
-from marginlab_grader.plumbing.files import digest, write_atomically
+from marginlab_grader.marking.task import Task
+from marginlab_grader.plumbing.files import digest, write_files
+from marginlab_grader.sandbox.launch import Sandbox
 
 Fate = Literal["filed", "superseded", "ignored", "refused"]
+Grader = Callable[[], tuple[Task, Sandbox]]
 
 
 @dataclass(frozen=True)
@@ -28,117 +37,99 @@ class Line:
     why: str
 
 
-@dataclass(frozen=True)
-class Candidate:
-    entry: Entry
-    attempt: Attempt
-    digest: str  # of the file
-    identity: str  # of the file, its time and its late mark
-
-
-def file_student(
-    course: Course, lesson: str, student: str, owners: Owners, receipt: Receipt
-) -> list[Line]:
-    """File the best of these entries unless a better one is there, and update the receipt."""
-    lines, candidates = [], []
+def file_student(attempts: Attempts, owners: Owners, grader: Grader) -> list[Line]:
+    course, receipt, lines = attempts.course, attempts.receipt, []
+    hand_ins: dict[tuple[str, bool], list[HandedIn]] = defaultdict(list)
     for entry, owner in owners.items():
         try:
-            content = _content(course, entry)
+            content = read_entry(entry, course.limits)
         except CannotRead as problem:
-            lines.append(Line(entry.name, student, "refused", str(problem)))
-            _note(receipt, f"{entry.parts[-1]} was refused: {problem}")
+            lines.append(Line(entry.name, attempts.student, "refused", str(problem)))
+            receipt.note(f"{entry.parts[-1]} was refused: {problem}")
             continue
         local = owner.time and owner.time.replace(tzinfo=course.timezone)
-        time = local and local.astimezone(UTC).replace(tzinfo=None)
-        attempt = weigh(content, entry.name, lesson, time, owner.serial)
-        identity = digest(content, f"{time} {owner.late}".encode())[:16]
-        candidates.append(Candidate(entry, attempt, digest(content), identity))
+        time = f"{local.astimezone(UTC):%Y-%m-%d %H:%M:%S}" if local else ""
+        name = owner.file if owner.file and entry.name.endswith(owner.file) else entry.parts[-1]
+        hand_ins[time, owner.late].append(
+            weigh(entry.name, name, content, attempts.lesson, owner.serial)
+        )
+        receipt.note(owner.warning)
 
-    target = course.submitted(student, lesson)
     # Even with nothing to file: the student handed something in, and must not read as missing.
-    target.parent.mkdir(parents=True, exist_ok=True)
-    held, held_digest = _already_filed(course, lesson, student, receipt)
-    # What was weighed before stays decided, so an old zip never undoes a newer one or a repair.
-    fresh = [each for each in candidates if not held or each.identity not in receipt.seen]
-    best = max(fresh, key=lambda each: (each.attempt.rank, each.entry.name), default=None)
-    replaces = best is not None and (held is None or best.attempt.rank >= held.rank)
-    if best and replaces:
-        _file(course, lesson, student, best)
-        owner = owners[best.entry]
-        receipt.entry, receipt.serial, receipt.late = best.entry.name, owner.serial, owner.late
-        _note(receipt, owner.warning)
-        winner: Attempt | None = best.attempt
-    else:
-        best = next((each for each in candidates if each.digest == held_digest), None)
-        winner = held
-
-    for each in candidates:
-        assert winner
-        if each is best:
-            facts = [winner.description, "late" if receipt.late else ""]
-            if held:
-                facts.append("replaces the one filed before" if replaces else "as before")
-            facts += [f"{winner.time:%Y-%m-%d %H:%M} UTC"] if winner.time else []
-            lines.append(Line(each.entry.name, student, "filed", "; ".join(filter(None, facts))))
-            continue
-        fate: Fate = "superseded" if each.attempt.kind == THIS_LESSON else "ignored"
-        why = each.attempt.why_it_lost(winner)
-        if not replaces and each.attempt.rank > winner.rank:
-            why = "it was collected before, and the filed one has changed since"
-        lines.append(Line(each.entry.name, student, fate, why))
-        _note(receipt, _doubt(each.entry.parts[-1], each.attempt, winner))
-    if held and replaces and winner:
-        _note(receipt, _doubt("the attempt filed before", held, winner))
-    receipt.seen = sorted({*receipt.seen, *(each.identity for each in candidates)})
+    attempts.submitted.mkdir(parents=True, exist_ok=True)
+    attempts.take_stock()
+    before = receipt.counts
+    for time, late in sorted(hand_ins):
+        _file_hand_in(attempts, hand_ins[time, late], time, late, grader)
+    for (time, _), files in hand_ins.items():
+        lines += _lines(attempts, files, time, before)
     return lines
 
 
-def _doubt(name: str, loser: Attempt, winner: Attempt) -> str:
-    """A choice between attempts that a person may want to overrule."""
-    if loser.answered > winner.answered:
-        return f"{name} answers more questions than the later attempt, which is graded"
-    later = (loser.time or datetime.min, loser.serial) > (
-        winner.time or datetime.min,
-        winner.serial,
-    )
-    if later and loser.kind and (loser.answered or loser.kind != THIS_LESSON):
-        return f"{name} is newer than the graded attempt, but {loser.why_it_lost(winner)}"
-    return ""
+def _file_hand_in(
+    attempts: Attempts, files: list[HandedIn], time: str, late: bool, grader: Grader
+) -> None:
+    receipt, counted = attempts.receipt, attempts.receipt.counted
+    serial = max(file.serial for file in files)
+    seen_as = {digest(file.content, f"{time or None} {late}".encode())[:16] for file in files}
+    newest = max((each.serial for each in receipt.attempts), default=0)
+    limits = attempts.course.limits
+    # What was weighed before stays decided, so an old zip never undoes a newer one or a repair.
+    if counted and seen_as <= set(receipt.seen) and serial <= newest:
+        for file in files:
+            if digest(file.content) == counted.digest:  # release 1.0 filed the notebook alone
+                write_files(attempts.submitted, files_beside(file, files, attempts.lesson, limits))
+        if notebook_file(attempts.submitted, attempts.lesson) is None:
+            attempts.use(receipt.counts, receipt.why)
+        return
+    ranked, why = rank_notebooks(files, attempts.lesson, limits, grader)
+    hand_in = attempts.next_hand_in()
+    best, *_ = [attempts.add(file, hand_in, time, serial, late) for file in ranked]
+    receipt.seen = sorted({*receipt.seen, *seen_as})
+    if counted is None:
+        attempts.use(best, why or "it is the only one")
+    elif not receipt.chosen_among and _replaces(receipt.attempts[best - 1], counted):
+        later = receipt.attempts[best - 1].is_later_than(counted)
+        attempts.use(
+            best, why or ("it is the latest" if later else "it is the latest with answers")
+        )
+    elif not receipt.chosen_among and receipt.attempts[best - 1].is_later_than(counted):
+        receipt.why = "the later hand-in is blank or cannot be graded"
+    elif receipt.why == "it is the only one":
+        receipt.why = "it is the latest"
 
 
-def _note(receipt: Receipt, note: str) -> None:
-    receipt.notes += [note] if note and note not in receipt.notes else []
+def _replaces(new: Attempt, old: Attempt) -> bool:
+    """The later counts, unless it is blank or damaged and the other is not."""
+
+    def worth(attempt: Attempt) -> tuple[bool, bool]:
+        return not attempt.problem, attempt.answered > 0
+
+    return worth(new) > worth(old) or (worth(new) == worth(old) and new.is_later_than(old))
 
 
-def _content(course: Course, entry: Entry) -> bytes:
-    if entry.refusal:
-        raise CannotRead(entry.refusal)
-    if entry.size > course.limits.notebook_mb * MEGABYTE:
-        raise CannotRead(f"it is over the limit of {course.limits.notebook_mb:g} MB")
-    return entry.read()
-
-
-def _already_filed(
-    course: Course, lesson: str, student: str, receipt: Receipt
-) -> tuple[Attempt | None, str]:
-    path = submitted_file(course, student, lesson)
-    if path is None:
-        return None, ""
-    stamp, content = path.with_name(TIMESTAMP_FILE), path.read_bytes()
-    try:
-        time = parse_utc(stamp.read_text(encoding="utf-8-sig").strip())
-    except (OSError, ValueError):
-        time = None
-    return weigh(content, receipt.entry or path.name, lesson, time, receipt.serial), digest(content)
-
-
-def _file(course: Course, lesson: str, student: str, best: Candidate) -> None:
-    target = course.submitted(student, lesson)
-    stamp = target.with_name(TIMESTAMP_FILE)
-    if target.exists() and digest(old := target.read_bytes()) != best.digest:
-        kept = course.root / "superseded" / student / lesson / digest(old)[:12]
-        for path in filter(lambda path: path.exists(), (target, stamp)):
-            write_atomically(kept / path.name, path.read_bytes())
-    write_atomically(target, best.entry.read())
-    if best.attempt.time:
-        write_atomically(stamp, f"{best.attempt.time:%Y-%m-%d %H:%M:%S} UTC")
+def _lines(attempts: Attempts, files: list[HandedIn], time: str, before: int) -> list[Line]:
+    receipt, counted = attempts.receipt, attempts.receipt.counted
+    assert counted
+    same = [file for file in files if digest(file.content) == counted.digest]
+    filed = min(same, key=lambda file: file.entry != counted.entry, default=None)
+    if time != counted.time and filed and filed.entry != counted.entry:
+        filed = None
+    beside = files_beside(filed, files, attempts.lesson, attempts.course.limits) if filed else {}
+    lines = []
+    for file in files:
+        fate: Fate = "filed"
+        if file is filed:
+            facts = [file.problem, "late" if counted.late else ""]
+            if before:
+                unchanged = before == receipt.counts
+                facts.append("as before" if unchanged else "replaces the one filed before")
+            why = "; ".join(filter(None, [*facts, time and f"{time[:16]} UTC"]))
+        elif file.content in beside.values():
+            why = "beside the notebook"
+        elif file.kind == THIS_LESSON:
+            fate, why = "superseded", f"attempt {receipt.counts} counts: {receipt.why}"
+        else:
+            fate, why = "ignored", file.problem
+        lines.append(Line(file.entry, attempts.student, fate, why))
+    return lines

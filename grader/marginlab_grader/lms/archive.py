@@ -11,6 +11,7 @@ from pathlib import Path
 
 from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import readable_name
 
 MOST_ENTRIES, MOST_BYTES = 100_000, 8192 * MEGABYTE
 MOST_INNER_ENTRIES, MOST_INNER_BYTES = 5_000, 1024 * MEGABYTE
@@ -125,7 +126,8 @@ def _refusal(member: zipfile.ZipInfo, name: str) -> str:
 
 def _folder_entries(root: Path) -> Iterator[Entry]:
     for path in root.rglob("*"):
-        parts = tuple(unicodedata.normalize("NFC", part) for part in path.relative_to(root).parts)
+        names = map(readable_name, path.relative_to(root).parts)
+        parts = tuple(unicodedata.normalize("NFC", name) for name in names)
         if path.is_symlink() or not (path.is_dir() or path.is_file()):
             yield Entry(parts, 0, bytes, "it is a link, or no ordinary file")
         elif path.is_file():

@@ -31,5 +31,7 @@ def blackboard_owners(entries: list[Entry]) -> Owners:
         with suppress(ValueError):  # no real date, so no name of Blackboard's
             time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
             user, name = match["who"].removeprefix(f"{assignment}_"), names.get(match["who"], "")
-            owners[entry] = Owner(user, name, time, is_receipt=match["rest"] == ".txt")
+            owners[entry] = Owner(
+                user, name, time, file=match["rest"][1:], is_receipt=match["rest"] == ".txt"
+            )
     return owners

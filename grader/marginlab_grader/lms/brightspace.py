@@ -7,7 +7,9 @@ from datetime import datetime
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
 
-BRIGHTSPACE = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>[^-]*\d{4} [^-]+?)(?: - .+)?")
+BRIGHTSPACE = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>[^-]*\d{4} [^-]+?)(?: - (?P<file>.+))?"
+)
 BRIGHTSPACE_TIME = re.compile(r"(\w{3})\w*\.? (\d+), (\d{4}) (\d{1,2}):?(\d\d)\s*([AP])M")
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 
@@ -22,5 +24,7 @@ def brightspace_owners(entries: list[Entry]) -> Owners:
                 hours = int(hour) % 12 + (12 if half == "P" else 0)
                 time = datetime(int(year), MONTHS.index(month) + 1, int(day), hours, int(minute))
         warning = "" if time else f"could not read the time {match['time']!r}; treated as on time"
-        owners[entry] = Owner(match["id"], match["name"], time, warning=warning)
+        owners[entry] = Owner(
+            match["id"], match["name"], time, file=match["file"] or "", warning=warning
+        )
     return owners

@@ -41,8 +41,13 @@ def _is_class_folder(entries: list[Entry], depth: int, archive_name: str) -> boo
     tops = {entry.parts[depth] if len(entry.parts) > depth + 1 else None for entry in entries}
     if len(tops) != 1 or None in tops:
         return False
-    students = {_student_in(entry, depth + 1) for entry in entries} - {""}
+    # A student's folder has helper files too, and perhaps a notebook that is named for its lesson.
+    work = [entry for entry in entries if entry.name.lower().endswith((".ipynb", ".zip"))]
+    students = {_student_in(entry, depth + 1) for entry in work or entries}
+    has_the_lesson, students = "" in students, students - {""}
     named_like_the_zip = tops == {PurePosixPath(archive_name).stem} or not _student_in(
         entries[0], depth
     )
-    return len(students) > 1 or (bool(students) and named_like_the_zip)
+    if named_like_the_zip:
+        return bool(students)
+    return len(students) > (2 if has_the_lesson else 1)

@@ -18,7 +18,7 @@ ROUNDED_BY_EXCEL = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
 POINTS_ROW = "Points Possible"
 CANVAS = re.compile(
     r"(?:(?P<early>LATE_)?anon_(?P<anonymous>[^\W_]+)|(?P<name>.*?)(?P<late>_LATE)?_(?P<id>\d+))"
-    r"_(?:(?P<serial>[1-9]\d*)_.+|(?:text|link)\.html)"
+    r"_(?:(?P<serial>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 )
 
 
@@ -27,7 +27,9 @@ def canvas_owners(entries: list[Entry]) -> Owners:
     for entry, match in outermost_matches(CANVAS, entries).items():
         lms_id = match["id"] or f"anon-{match['anonymous']}"
         late, serial = bool(match["late"] or match["early"]), int(match["serial"] or 0)
-        owners[entry] = Owner(lms_id, match["name"] or "", serial=serial, late=late)
+        owners[entry] = Owner(
+            lms_id, match["name"] or "", serial=serial, late=late, file=match["file"] or ""
+        )
         names[lms_id].add(match["name"])
     # In kim_2026_10_hw.ipynb and lee_2026_10_hw.ipynb the numbers are a date, and no user's id.
     return {} if any(len(each) > 1 for each in names.values()) else owners

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import ClassStanding, flagged_rows
 from marginlab_grader.lms.sheets import Row, Sheet
 
 EXCUSED = "EX"
@@ -19,7 +19,7 @@ def fill_column(
     """Write each finished total, scaled to `maximum`. Returns who was left out, and why."""
     handed_in = [row for row in standings.students if row.status != "missing"]
     claims = Counter(id(line) for row in handed_in for line in rows_of[row.student])
-    notes, written = [], 0
+    notes, written = [], []
     for row in handed_in:
         lines = rows_of[row.student]
         if not lines:
@@ -36,9 +36,10 @@ def fill_column(
                 notes.append(f"{row.label} has extra credit; cut to the maximum, as Moodle needs")
             for line in lines:
                 line[column] = sheet.number(min(mark, maximum) if capped else mark)
-            written += 1
+            written.append(row)
     title = sheet.header[column]
     return [
-        f"{standings.lesson}: {written} marks out of {maximum:g} in the column {title!r}",
+        f"{standings.lesson}: {len(written)} marks out of {maximum:g} in the column {title!r}",
         *notes,
+        *flagged_rows(written),
     ]

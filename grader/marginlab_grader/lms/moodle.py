@@ -13,12 +13,19 @@ from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
 from marginlab_grader.lms.sheets import Row, as_text
 from marginlab_grader.plumbing.errors import UserError
 
-MOODLE = re.compile(r"(?P<folder>(?P<name>.+)_(?P<id>\d+))_assignsubmission_[a-z]+(?:_.*)?")
+MOODLE = re.compile(
+    r"(?P<folder>(?P<name>.+)_(?P<id>\d+))_assignsubmission_[a-z]+(?:_(?P<file>.*))?"
+)
 
 
 def moodle_owners(entries: list[Entry]) -> Owners:
     return {
-        entry: Owner(match["id"], match["name"], folder=f"{match['folder']}_assignsubmission_file_")
+        entry: Owner(
+            match["id"],
+            match["name"],
+            folder=f"{match['folder']}_assignsubmission_file_",
+            file=match["file"] or "",
+        )
         for entry, match in outermost_matches(MOODLE, entries).items()
     }
 

@@ -15,6 +15,7 @@ class Owner:
     serial: int = 0
     late: bool = False
     folder: str = ""
+    file: str = ""  # the student's name for it, where the LMS has put its own in front
     is_receipt: bool = False  # the LMS's own note about an attempt
     warning: str = ""
 

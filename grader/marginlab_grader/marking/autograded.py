@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from marginlab_grader.course.result import Result
-from marginlab_grader.marking.rebuild import RebuiltCell
-from marginlab_grader.marking.run import CellRun, Run
+from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.replies import CellRun, Run
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import Cell
 from marginlab_grader.notebook.sanitise import inert_markdown
@@ -17,6 +17,7 @@ def autograded_notebook(
     """Students' outputs are plain text only, and their Markdown is made inert."""
     shown = [_as_json(cell, run.cells.get(cell, CellRun()), result, reports) for cell in cells]
     notes = [f"Not graded ({result.status}): {result.cause}."] if result.cause else []
+    notes += [f"Held: {cell}: {hold.cause}. {hold.advice}." for cell, hold in result.held.items()]
     notes += [f"Flag: {flag}" for flag in result.flags]
     notes += [f"Repair: {repair}" for repair in result.repairs]
     if notes:
@@ -41,7 +42,8 @@ def _as_json(cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str,
     outputs = _outputs(ran)
     if cell.original and cell.role == "test" and cell.original.exercise in reports:
         outputs.insert(0, _stream("stdout", reports[cell.original.exercise] + "\n"))
-        outputs.append(_result(repr(result.scores[cell.original.name])))
+        if (score := result.scores[cell.original.name]) is not None:
+            outputs.append(_result(repr(score)))
     return stored | {"execution_count": None, "outputs": outputs}
 
 

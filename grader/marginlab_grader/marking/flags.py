@@ -1,14 +1,15 @@
-"""What is said about a run: flags and repairs for the instructor, errors for the student."""
+"""What the instructor is told of a run: flags to decide on, and repairs."""
 
-import builtins
 import re
 from collections.abc import Iterator
 
-from marginlab_grader.marking.rebuild import RebuiltCell
-from marginlab_grader.marking.run import CellRun
-from marginlab_grader.marking.verdicts import Verdicts, missing_names
-from marginlab_grader.notebook.cells import Cell, tags_of
+from marginlab.checking.report import PASSED
+from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.replies import ExerciseRun
+from marginlab_grader.marking.verdicts import Verdicts
+from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, Files, tags_of
 from marginlab_grader.notebook.definitions import names_answered, names_defined
+from marginlab_grader.sandbox.causes import is_installed
 from marginlab_grader.sandbox.optimisers import OPTIMISERS
 
 SHORTCUTS = {
@@ -22,13 +23,30 @@ OPTIMISER_IMPORT = re.compile(
 )
 
 
-def shortcut_flags(submitted: list[Cell], cells: list[RebuiltCell]) -> Iterator[str]:
-    code = "\n".join(cell.text for cell in cells if cell.is_students_code)
+def shortcut_flags(submitted: list[Cell], code: str) -> Iterator[str]:
     for pattern, flag in SHORTCUTS.items():
         if re.search(pattern, code, re.MULTILINE):
             yield flag
     if any("skip-execution" in tags_of(cell) for cell in submitted):
         yield "cells are tagged skip-execution; the tag was ignored"
+
+
+def disagreement_flags(submitted: list[Cell], files: Files, verdicts: Verdicts) -> Iterator[str]:
+    """Signs that an answer which fails here worked for the student."""
+    failing = [
+        name
+        for name, result in verdicts.results.items()
+        if result.credit < 1 and TEST_PREFIX + name not in verdicts.causes
+    ]
+    if not failing:
+        return
+    saved = str([cell.get("outputs") for cell in submitted])
+    for name in failing:
+        if f"{PASSED} {name}: all " in saved and name not in verdicts.pass_in_public:
+            yield f"{name} fails here, but the check that was saved in the notebook passes"
+    for name in files:
+        if name.endswith(".py") and name[:-3].isidentifier() and is_installed(name[:-3]):
+            yield f"{name} was not imported, because an installed module has its name"
 
 
 def exercise_flags(verdicts: Verdicts, cells: list[RebuiltCell]) -> Iterator[str]:
@@ -40,7 +58,7 @@ def exercise_flags(verdicts: Verdicts, cells: list[RebuiltCell]) -> Iterator[str
             yield f"{name} hands work to {library}"
         elif imported := OPTIMISER_IMPORT.search("\n".join(definitions)):
             yield f"the cell of {name} imports {imported[1]}"
-        if result.credit == 1:
+        if result.credit == 1 or TEST_PREFIX + name in verdicts.causes:
             continue
         if result.stage == "stopped":
             yield f"{name}: {result.explanation}"
@@ -49,31 +67,22 @@ def exercise_flags(verdicts: Verdicts, cells: list[RebuiltCell]) -> Iterator[str
         defining = {p.text for p in code if name in p.text and name in names_defined(p.text)}
         if definitions and len(defining) > 1:
             yield f"{name} fails, but has another definition that was not the one graded"
-        for missing in sorted(missing_names(verdicts.run, name)):
+        for missing in sorted(_missing_names(verdicts.run.exercises[name])):
             if any(missing in names_defined(cell.text) for cell in code):
                 yield f"{name} needs {missing}, which is not yet defined in a top-to-bottom run"
 
 
-def cell_errors(runs: dict[RebuiltCell, CellRun]) -> Iterator[str]:
-    """What went wrong in cells that define something. No text of the process's is repeated."""
-    for cell, ran in runs.items():
-        if not cell.is_students_code:
-            continue
-        where = f"The cell of {cell.original.name}" if cell.original else "A cell that you added"
-        lines = cell.text.lstrip("\n").splitlines()
-        if ran.stopped:
-            yield f"{where} {ran.stopped}, so only its definitions were run. It begins: {lines[0]}"
-        elif ran.error and (cell.original or "def " in cell.text):
-            kind = ran.error if hasattr(builtins, ran.error) else "an error"
-            line = f" at `{lines[ran.line - 1].strip()}`" if 0 < ran.line <= len(lines) else ""
-            rest = " The definitions below that line were still run." if ran.went_on else ""
-            yield f"{where} raised {kind}{line}.{rest}"
+def _missing_names(tried: ExerciseRun) -> set[str]:
+    errors = [each.message for each in tried.outcomes if each.error == "NameError"]
+    return set(re.findall(r"name '(\w+)' is not defined", " ".join(errors)))
 
 
-def run_repairs(runs: dict[RebuiltCell, CellRun]) -> Iterator[str]:
-    for cell, ran in runs.items():
+def run_repairs(verdicts: Verdicts) -> Iterator[str]:
+    if verdicts.mended:
+        yield f"ran every cell in order, which {', '.join(verdicts.mended)} needed"
+    for cell, ran in verdicts.run.cells.items():
         where = (cell.original and cell.original.name) or f"one {cell.role} cell"
-        if ran.went_on:
-            yield f"ran the definitions in {where} that follow its failing line {ran.line}"
+        if ran.went_on and ran.line and verdicts.mended:
+            yield f"went on past the failing line {ran.line} of {where}"
         if ran.stopped and cell.role not in ("test", "plain test"):
             yield f"ran only the definitions in {where}, which {ran.stopped}"

@@ -7,6 +7,7 @@ from marginlab_grader.notebook.definitions import names_defined
 from marginlab_grader.notebook.roles import Original
 
 ALIKE = 0.6  # the share of words that a reworded cell keeps
+FEW_WORDS = 10
 
 
 def match_cells(cells: list[Cell], originals: list[Original]) -> list[int | None]:
@@ -57,6 +58,7 @@ def _by_likeness(cell: Cell, free: dict[int, Original]) -> int | None:
             and original.cell["cell_type"] == cell["cell_type"]
         ):
             theirs = words(original.released)
-            if len(ours & theirs) > ALIKE * len(ours | theirs):
+            typed_into = original.role == "text" and len(theirs) > FEW_WORDS and theirs <= ours
+            if typed_into or len(ours & theirs) > ALIKE * len(ours | theirs):
                 return i
     return None

@@ -1,44 +1,20 @@
 """Rebuilding a submission: the student's code in the student's order, the rest from the source."""
 
-from dataclasses import dataclass, field
-from typing import Any
+import re
 
 from marginlab_grader.marking.match_cells import match_cells
-from marginlab_grader.notebook.cells import TEXT_STUB, Cell, grade_id, same_text, words
-from marginlab_grader.notebook.definitions import names_answered, names_defined
-from marginlab_grader.notebook.roles import Original, Role
+from marginlab_grader.marking.rebuilt import Rebuilt, RebuiltCell
+from marginlab_grader.marking.written import gather_written_answers, typed_into
+from marginlab_grader.notebook.cells import Cell, Files, grade_id, same_text
+from marginlab_grader.notebook.definitions import names_answered
+from marginlab_grader.notebook.pictures import with_pictures
+from marginlab_grader.notebook.roles import Original
+from marginlab_grader.plumbing.terminal import some_of
 
-WORDS_OF_AN_ANSWER = 5
-
-
-@dataclass(eq=False)
-class RebuiltCell:
-    role: Role
-    text: str
-    original: Original | None = None  # None for a cell that the student added
-    attachments: dict[str, Any] = field(default_factory=dict)
-    put_back: bool = False  # the submission did not have it
-
-    @property
-    def is_students_code(self) -> bool:
-        written_code = (
-            self.role == "written" and self.original and self.original.cell["cell_type"] == "code"
-        )
-        return bool(self.role in ("answer", "own") or written_code) and not self.put_back
+CHECK_LINE = re.compile(r"(?m)^check\([^;#\n]*\)[ \t]*$")
 
 
-@dataclass
-class Rebuilt:
-    cells: list[RebuiltCell] = field(default_factory=list)
-    repairs: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-    blank: list[str] = field(default_factory=list)  # answer cells that are surely unanswered
-
-    def of(self, original: Original) -> RebuiltCell | None:
-        return next((cell for cell in self.cells if cell.original is original), None)
-
-
-def rebuild(submitted_cells: list[Cell], originals: list[Original]) -> Rebuilt:
+def rebuild(submitted_cells: list[Cell], originals: list[Original], files: Files) -> Rebuilt:
     rebuilt = Rebuilt()
     found = [None if i is None else originals[i] for i in match_cells(submitted_cells, originals)]
     for submitted, original in zip(submitted_cells, found, strict=True):
@@ -47,10 +23,10 @@ def rebuild(submitted_cells: list[Cell], originals: list[Original]) -> Rebuilt:
             if original
             else []
         )
-        _take(rebuilt, submitted, original, copies)
+        _take(rebuilt, with_pictures(submitted, files), original, copies)
     _put_back_missing(rebuilt, originals)
     _place_tests(rebuilt, originals)
-    _gather_written_answers(rebuilt, originals)
+    gather_written_answers(rebuilt, originals)
     rebuilt.blank += [
         cell.original.name
         for cell in rebuilt.cells
@@ -60,20 +36,16 @@ def rebuild(submitted_cells: list[Cell], originals: list[Original]) -> Rebuilt:
     if lost := [
         p.name for c, p in zip(submitted_cells, found, strict=True) if p and p.name != grade_id(c)
     ]:
-        rebuilt.repairs.append(f"recognised without nbgrader's metadata: {_some(lost)}")
+        rebuilt.repairs.append(f"recognised without nbgrader's metadata: {some_of(lost, 3)}")
     rebuilt.repairs = list(dict.fromkeys(rebuilt.repairs))
     return rebuilt
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def _take(rebuilt: Rebuilt, submitted: Cell, original: Original | None, copies: list[Cell]) -> None:
     """Add what one cell of the submission contributes."""
     text, is_code = submitted["source"], submitted["cell_type"] == "code"
-    attachments = submitted["attachments"] if isinstance(submitted.get("attachments"), dict) else {}
-    own = RebuiltCell("own" if is_code else "note", text, None, attachments)
+    attachments = submitted["attachments"]
+    own = RebuiltCell("own" if is_code else "note", text, None, attachments, typed=text)
     if original is None:
         rebuilt.cells += [own] if text.strip() else []
         return
@@ -98,23 +70,27 @@ def _take(rebuilt: Rebuilt, submitted: Cell, original: Original | None, copies: 
             rebuilt.cells += [own] if edited or is_code else []
             return
     if original.role in ("answer", "written") or (original.role == "demo" and is_code):
-        rebuilt.cells.append(RebuiltCell(original.role, text, original, attachments))
+        typed = _new_lines(text, original)
+        rebuilt.cells.append(RebuiltCell(original.role, text, original, attachments, typed=typed))
         return
     # The source's version stands, but what the student typed into this cell is not thrown away.
-    added = own if edited and _holds_work(own, original) else None
     from_source = RebuiltCell(original.role, original.cell["source"], original)
+    added = None
+    if edited and original.cell["cell_type"] != "code":
+        from_source.typed, adds_to_it = typed_into(text, original.released)
+        added = RebuiltCell("note", from_source.typed, None, attachments) if adds_to_it else None
+    elif edited and _new_lines(CHECK_LINE.sub("", text), original):
+        own.text, own.typed = CHECK_LINE.sub("", text), _new_lines(text, original)
+        added = own
     order = (
         [added, from_source] if original.role in ("test", "plain test") else [from_source, added]
     )
     rebuilt.cells += filter(None, order)
 
 
-def _holds_work(typed: RebuiltCell, original: Original) -> bool:
-    if typed.role == "note":
-        return len(words(typed.text) - words(original.cell["source"])) >= WORDS_OF_AN_ANSWER
-    return original.role == "setup" or bool(
-        names_defined(typed.text) - names_defined(original.cell["source"])
-    )
+def _new_lines(code: str, original: Original) -> str:
+    given = {"", *map(str.strip, original.released.splitlines())}
+    return "\n".join(line for line in code.splitlines() if line.strip() not in given)
 
 
 def _put_back_missing(rebuilt: Rebuilt, originals: list[Original]) -> None:
@@ -134,7 +110,7 @@ def _put_back_missing(rebuilt: Rebuilt, originals: list[Original]) -> None:
             else []
         )
     if lost:
-        rebuilt.repairs.append(f"put back from the source: {_some(lost[::-1])}")
+        rebuilt.repairs.append(f"put back from the source: {some_of(lost[::-1], 3)}")
     setup = next((rebuilt.of(original) for original in originals if original.role == "setup"), None)
     first_code = next((cell for cell in rebuilt.cells if cell.role == "answer"), None)
     if setup and first_code:
@@ -180,48 +156,3 @@ def _place_tests(rebuilt: Rebuilt, originals: list[Original]) -> None:
                 rebuilt.cells.insert(position(last) + 1, cell)
                 moved = f"moved {original.name} below the answers that it needs"
                 rebuilt.repairs += [] if cell.put_back else [moved]
-
-
-def _gather_written_answers(rebuilt: Rebuilt, originals: list[Original]) -> None:
-    """A written answer is its own cell, and any text that the student added next to it."""
-    unanswered = []
-    for question, original in zip([None, *originals], originals, strict=False):
-        answer = rebuilt.of(original)
-        if original.role != "written" or answer is None:
-            continue
-        beside = _following(rebuilt, answer)
-        if question and (asked := rebuilt.of(question)):
-            beside = _following(rebuilt, asked) + beside
-        notes = [p for p in beside if p.role == "note" and original.cell["cell_type"] != "code"]
-        in_order = sorted([answer, *notes], key=rebuilt.cells.index)
-        texts = [cell.text for cell in in_order if not _is_blank(cell.text, original)]
-        answer.text = "\n\n".join(dict.fromkeys(texts)) or original.released
-        for note in notes:
-            answer.attachments = note.attachments | answer.attachments
-            rebuilt.cells.remove(note)
-        if any(not _is_blank(note.text, original) for note in notes):
-            rebuilt.repairs.append(f"took {original.name} from the text cells after its question")
-        if not texts:
-            unanswered.append((original, len(beside) > len(notes)))
-    stray_text = any(cell.role == "note" for cell in rebuilt.cells)
-    for original, code_beside in unanswered:
-        if stray_text or code_beside:
-            rebuilt.flags.append(
-                f"{original.name} is blank, but the student's own cells may answer it"
-            )
-        else:
-            rebuilt.blank.append(original.name)
-
-
-def _following(rebuilt: Rebuilt, cell: RebuiltCell) -> list[RebuiltCell]:
-    """The student's own cells that come directly after `cell`."""
-    own = []
-    for later in rebuilt.cells[rebuilt.cells.index(cell) + 1 :]:
-        if later.original:
-            break
-        own.append(later)
-    return own
-
-
-def _is_blank(text: str, original: Original) -> bool:
-    return text.strip() in ("", TEXT_STUB) or same_text(text, original.released)

@@ -1,51 +1,30 @@
 """Running a rebuilt notebook, so that a cell or an answer that stops it costs only itself."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from marginlab.checking.key import Key
 from marginlab.checking.outcome import Outcome, encode
-from marginlab_grader.marking.rebuild import RebuiltCell
-from marginlab_grader.notebook.cells import same_text
+from marginlab.checking.time_limit import OUT_OF_TIME
+from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.replies import CellRun, Doubts, ExerciseRun, Run, read_cause
+from marginlab_grader.notebook.cells import Files
+from marginlab_grader.sandbox.causes import LIMIT, Cause
 from marginlab_grader.sandbox.launch import Sandbox
-from marginlab_grader.sandbox.watch import ENDED, Child, Stopped
+from marginlab_grader.sandbox.modes import Mode
+from marginlab_grader.sandbox.watch import ENDED, OUT_OF_MEMORY, OUT_OF_ROOM, Child, Stopped
 
 START_SECONDS = 120
 RESTART_SECONDS = 0.25  # charged to the notebook, so that restarts are bounded too
 GARBLED = (KeyError, TypeError, ValueError, OverflowError, AttributeError)
+LIMIT_BEHIND = {OUT_OF_MEMORY: "memory_mb", OUT_OF_ROOM: "file_mb"}
 
-
-@dataclass(frozen=True)
-class CellRun:
-    stdout: str = ""
-    stderr: str = ""
-    result: str = ""
-    error: str = ""
-    message: str = ""
-    line: int = 0
-    went_on: bool = False  # the definitions below the failing line were run
-    stopped: str = ""
-
-    @classmethod
-    def from_reply(cls, reply: dict[str, Any], most: int) -> "CellRun":
-        names = ("stdout", "stderr", "result", "error", "message")
-        stdout, stderr, result, error, message = (str(reply.get(n, ""))[:most] for n in names)
-        line, went_on = int(reply.get("line", 0)), bool(reply.get("went_on"))
-        return cls(stdout, stderr, result, error, message, line, went_on)
-
-
-@dataclass
-class ExerciseRun:
-    outcomes: list[Outcome] = field(default_factory=list)
-    uses: frozenset[str] = frozenset()
-    library: str = ""
-
-
-@dataclass
-class Run:
-    cells: dict[RebuiltCell, CellRun] = field(default_factory=dict)
-    exercises: dict[str, ExerciseRun] = field(default_factory=dict)
+Manner = Literal[
+    "quick",  # without the demonstrations
+    "replay",  # every cell, going on past lines that fail and modules that are missing
+    "strict",  # every cell that the student has, each up to its first error
+]
 
 
 @dataclass(frozen=True)
@@ -54,12 +33,13 @@ class Step:
 
     cell: RebuiltCell | None = None
     code: str = ""
-    mode: str = "cell"
+    mode: Mode = "cell"
+    why_skipped: Cause = Cause()
     key: Key | None = None
 
     def to_json(self) -> dict[str, Any]:
         if self.key is None:
-            return {"code": self.code, "mode": self.mode}
+            return {"code": self.code, "mode": self.mode, "why_skipped": self.why_skipped}
         inputs = [{n: encode(v) for n, v in case.arguments.items()} for case in self.key.cases]
         return {"name": self.key.name, "returns": self.key.returns, "inputs": inputs}
 
@@ -67,19 +47,30 @@ class Step:
 class Runner:
     """The runs of one submission. It remembers which cells stop a run, and the time spent."""
 
-    def __init__(self, sandbox: Sandbox, cells: list[RebuiltCell]) -> None:
-        self._sandbox, self._limits, self._pieces = sandbox, sandbox.limits, cells
-        self._stops: dict[RebuiltCell, list[str]] = {}
+    def __init__(self, sandbox: Sandbox, cells: list[RebuiltCell], files: Files) -> None:
+        self._sandbox, self._limits, self._files = sandbox, sandbox.limits, files
+        self.cells = cells
+        self._stops_by_manner: dict[Manner, dict[RebuiltCell, list[str]]] = {"quick": {}}
+        self._manner: Manner = "quick"
+        self._unusable: set[RebuiltCell] = set()
         self._spent = 0.0
-        self.with_demos = False
         self.protections: list[str] = []
 
     @property
     def out_of_time(self) -> bool:
         return self._spent > self._limits.notebook_seconds
 
+    @property
+    def _stops(self) -> dict[RebuiltCell, list[str]]:
+        """What stops the quick run stops the others. Going on may find a loop that they do not."""
+        if self._manner not in self._stops_by_manner:
+            quick = self._stops_by_manner["quick"]
+            self._stops_by_manner[self._manner] = {cell: list(quick[cell]) for cell in quick}
+        return self._stops_by_manner[self._manner]
+
     def run(
         self,
+        manner: Manner,
         keys: Mapping[str, Key],
         tests: Sequence[RebuiltCell] = (),
         stand_ins: Mapping[str, str] | None = None,
@@ -88,9 +79,9 @@ class Runner:
 
         `stand_ins` holds source code, by exercise, to run in place of the student's answers.
         """
-        run = Run()
+        run, self._manner = Run(), manner
         while steps := self._plan(keys, tests, stand_ins or {}, run):
-            with self._sandbox.child() as child:
+            with self._sandbox.child(self._files) as child:
                 child.start_clock(START_SECONDS)
                 self.protections = list(child.reply()["protections"])
                 child.send([step.to_json() for step in steps])
@@ -98,7 +89,7 @@ class Runner:
                     break
             self._spent += RESTART_SECONDS
         for cell, (reason, *_) in self._stops.items():
-            run.cells[cell] = CellRun(stopped=reason)
+            run.cells[cell] = CellRun(cause=_limit_behind(reason), stopped=reason)
         return run
 
     def _plan(
@@ -111,7 +102,7 @@ class Runner:
         """What is left to do, with the cells that lead up to it."""
         steps: list[Step] = []
         needed = 0
-        for cell in self._pieces:
+        for cell in self.cells:
             exercise = cell.original.exercise if cell.original and cell.role == "test" else ""
             if exercise in stand_ins:
                 steps.append(Step(code=stand_ins[exercise]))
@@ -124,23 +115,32 @@ class Runner:
                 if cell not in self._stops:
                     steps.append(Step(cell, cell.original.instructors_code, "test"))
                     needed = len(steps) if cell not in run.cells else needed
-            elif mode := self._mode(cell):
-                steps.append(Step(cell, cell.text, mode))
+            elif step := self._step(cell):
+                steps.append(step)
         return steps[:needed]
 
-    def _mode(self, cell: RebuiltCell) -> str:
-        """How to run a cell; "" to pass over it."""
-        stops = len(self._stops.get(cell, ()))
-        if cell.role == "demo" and cell.original and not self.with_demos:
-            edited = not same_text(cell.text, cell.original.cell["source"])
-            return "definitions" if edited and not stops else ""
-        if not (cell.is_students_code or cell.role in ("setup", "demo")) or stops > 1:
-            return ""
-        if cell.role in ("own", "demo") and self._spent > 2 * self._limits.notebook_seconds:
-            return ""
-        if stops or (self.out_of_time and cell.role != "setup"):
-            return "definitions"
-        return "answer" if cell.role == "answer" else "cell"
+    def _step(self, cell: RebuiltCell) -> Step | None:
+        """How much of a cell to run; None to pass over it."""
+        students = cell.is_students_code or cell.is_edited_demo
+        if not (students or cell.role in ("setup", "demo")) or cell in self._unusable:
+            return None
+        stops = self._stops.get(cell, [])
+        if cell.role == "demo" and self._manner == "quick":
+            return (
+                Step(cell, cell.text, "nothing" if stops else "definitions") if students else None
+            )
+        if cell.role == "demo" and self._manner == "strict" and cell.put_back:
+            return None
+        if stops:
+            why = Cause(LIMIT, LIMIT_BEHIND.get(stops[0], "cell_seconds"))
+            if not students and stops[0] == OUT_OF_TIME:  # an endless answer, most likely
+                why = Cause()
+            return Step(cell, cell.text, "nothing" if stops[1:] else "definitions", why)
+        if self.out_of_time and cell.role != "setup":
+            far_over = self._spent > 2 * self._limits.notebook_seconds
+            mode: Mode = "nothing" if far_over and cell.role in ("own", "demo") else "definitions"
+            return Step(cell, cell.text, mode, Cause(LIMIT, "notebook_seconds"))
+        return Step(cell, cell.text, "go on" if students and self._manner == "replay" else "cell")
 
     def _follow(self, child: Child, step: Step, run: Run) -> bool:
         """Record one step. Returns whether the plan still holds."""
@@ -155,6 +155,8 @@ class Runner:
         except (Stopped, *GARBLED) as reason:
             if step.cell is None:  # a stand-in; what the student left behind has broken it
                 raise Stopped(ENDED) from None
+            if step.mode == "nothing":  # so the process was broken before, and is not tried again
+                self._unusable.add(step.cell)
             self._stops.setdefault(step.cell, []).append(_why(reason))
             return False
         finally:
@@ -166,17 +168,27 @@ class Runner:
     def _follow_exercise(self, child: Child, key: Key, run: Run) -> bool:
         tried = run.exercises[key.name] = ExerciseRun()
         try:
-            tried.uses = frozenset(map(str, child.reply()["uses"]))
+            reply = child.reply()
+            tried.uses, tried.doubts = frozenset(map(str, reply["uses"])), Doubts.from_reply(reply)
             for _ in key.cases:
-                tried.outcomes.append(Outcome.from_json(child.reply()))
+                reply = child.reply()
+                outcome, cause = Outcome.from_json(reply), read_cause(reply.get("cause"))
+                tried.outcomes.append(outcome)
+                tried.causes.append(cause)
             tried.library = str(child.reply()["library"])
             child.enforce_file_limit()
         except (Stopped, *GARBLED) as reason:
-            stopped = Outcome("stopped", message=_why(reason))
-            tried.outcomes += [stopped] * (len(key.cases) - len(tried.outcomes))
+            why, left = _why(reason), len(key.cases) - len(tried.outcomes)
+            tried.outcomes += [Outcome("stopped", message=why)] * left
+            tried.causes += [_limit_behind(why)] * left
             return False
         return True
 
 
 def _why(reason: Exception) -> str:
     return str(reason) if isinstance(reason, Stopped) else ENDED
+
+
+def _limit_behind(stop: str) -> Cause | None:
+    """Time is left out: code that runs out of it is a witness."""
+    return Cause(LIMIT, LIMIT_BEHIND[stop]) if stop in LIMIT_BEHIND else None

@@ -1,26 +1,30 @@
 """Reaching each exercise's verdict: the hidden cases, follow-through, and words for the student."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from marginlab.checking.judge import Verdict, judge
+from marginlab.checking.key import Key
 from marginlab.checking.report import explain
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.marking.rebuild import RebuiltCell
-from marginlab_grader.marking.run import CellRun, Run, Runner
+from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.replay import Findings, find_witnesses
+from marginlab_grader.marking.replies import Run
+from marginlab_grader.marking.run import Manner, Runner
 from marginlab_grader.marking.task import Task
-from marginlab_grader.notebook.cells import words
-from marginlab_grader.notebook.definitions import names_defined
+from marginlab_grader.notebook.cells import TEST_PREFIX
+from marginlab_grader.sandbox.causes import Cause
 from marginlab_grader.sandbox.watch import ENDED, STOPS, Stopped
-
-MISSING_NAME = re.compile(r"name '(\w+)' is not defined")
 
 
 @dataclass
 class Verdicts:
     run: Run
+    mended: list[str]  # by a replay
     results: dict[str, ExerciseResult] = field(default_factory=dict)
+    causes: dict[str, Cause] = field(default_factory=dict)  # on the grader's side, by test cell
     reports: dict[str, str] = field(default_factory=dict)  # on the hidden cases; for markers
     pass_in_public: list[str] = field(default_factory=list)  # though they fail in hidden
 
@@ -31,22 +35,20 @@ def reach_verdicts(task: Task, runner: Runner, cells: list[RebuiltCell]) -> Verd
         for cell in cells
         if cell.original and cell.role in ("test", "plain test") and cell.original.instructors_code
     ]
-    run = runner.run(task.hidden, tests)
-    first = _judge_all(task, run)
-    failing = {name: task.hidden[name] for name in first if first[name].credit < 1}
-    if _needs_demonstrations(run, list(failing), tests, cells):
-        runner.with_demos = True
-        again = runner.run(failing, tests)
-        run = Run(run.cells | again.cells, run.exercises | again.exercises)
-        first = _judge_all(task, run)
-
-    verdicts = Verdicts(run)
-    blocked = {name: _failing_prerequisites(task, run, first, name) for name in first}
+    found = find_witnesses(runner, task.hidden, tests)
+    run, verdicts = found.run, Verdicts(found.run, found.mended)
+    for test in tests:
+        if test.original and (cause := found.best[test].cause):
+            verdicts.causes[test.original.name] = cause
+    blocked = {
+        name: _failing_prerequisites(task, run, found.verdicts, name) for name in task.hidden
+    }
     for name, key in task.hidden.items():
-        verdict, replaced = first[name], blocked[name]
-        report = explain(key, run.exercises[name].outcomes, verdict)
-        if replaced:
-            verdict, replaced = _follow_through(task, runner, name, verdict, replaced)
+        report = explain(key, run.exercises[name].outcomes, found.verdicts[name])
+        counted, replaced = _follow_through(task, runner, name, found, blocked[name])
+        verdict = counted.verdicts[name]
+        if cause := counted.best[name].cause:
+            verdicts.causes[TEST_PREFIX + name] = cause
         if replaced:
             report.notes.append(
                 f"Follow-through: with the reference's {', '.join(replaced)} it passes "
@@ -60,42 +62,8 @@ def reach_verdicts(task: Task, runner: Runner, cells: list[RebuiltCell]) -> Verd
             result.failed_kinds = list(dict.fromkeys(case.kind for case in failed))
         if verdict.mistake and replaced == blocked[name]:
             result.mistake, result.question = verdict.mistake.name, verdict.mistake.question
-    _explain_on_public_cases(task, runner, verdicts, blocked)
+    _explain_on_public_cases(task, runner, verdicts, found, blocked)
     return verdicts
-
-
-def _judge_all(task: Task, run: Run) -> dict[str, Verdict]:
-    return {name: judge(key, run.exercises[name].outcomes) for name, key in task.hidden.items()}
-
-
-def missing_names(run: Run, exercise: str) -> set[str]:
-    errors = [each for each in run.exercises[exercise].outcomes if each.error == "NameError"]
-    return {name for each in errors for name in MISSING_NAME.findall(each.message)}
-
-
-def _needs_demonstrations(
-    run: Run, failing: list[str], tests: list[RebuiltCell], cells: list[RebuiltCell]
-) -> bool:
-    """Whether something failed that a name from a skipped demonstration could put right."""
-    demos = "\n".join(cell.text for cell in cells if cell.role == "demo")
-    lacking = set()
-    for name in failing:
-        lacking |= missing_names(run, name)
-        lacking |= {name} if run.exercises[name].outcomes[0].status == "unanswered" else set()
-    for test in tests:
-        tried = run.cells.get(test, CellRun())
-        if tried.error == "NameError":
-            lacking |= set(MISSING_NAME.findall(tried.message))
-        elif tried.error and words(test.text) & names_defined(demos) - names_defined(test.text):
-            return True
-    if lacking - set(run.exercises) & words(demos):
-        return True
-    # The name may be one that a student's cell would have set, had it not needed a demonstration.
-    return any(
-        lacking & names_defined(cell.text) and words(demos) & set(MISSING_NAME.findall(ran.message))
-        for cell, ran in run.cells.items()
-        if ran.error == "NameError" and not ran.went_on
-    )
 
 
 def _failing_prerequisites(task: Task, run: Run, first: dict[str, Verdict], name: str) -> list[str]:
@@ -111,23 +79,23 @@ def _failing_prerequisites(task: Task, run: Run, first: dict[str, Verdict], name
 
 
 def _follow_through(
-    task: Task, runner: Runner, name: str, first: Verdict, failing: list[str]
-) -> tuple[Verdict, list[str]]:
-    """The better verdict, and the answers replaced for it. The rest of this run is dropped."""
-    key = task.hidden[name]
-    with suppress(Stopped):
-        run = runner.run({name: key}, stand_ins={each: task.reference[each] for each in failing})
-        second = judge(key, run.exercises[name].outcomes)
-        if second.credit >= first.credit:
-            return second, failing
+    task: Task, runner: Runner, name: str, first: Findings, failing: list[str]
+) -> tuple[Findings, list[str]]:
+    """The better findings, and the answers replaced for them. Only a verdict is kept of these."""
+    if failing:
+        with suppress(Stopped):
+            stand_ins = {each: task.reference[each] for each in failing}
+            second = find_witnesses(runner, {name: task.hidden[name]}, stand_ins=stand_ins)
+            if second.best[name].credit >= first.best[name].credit:
+                return second, failing
     return first, []
 
 
 def _explain_on_public_cases(
-    task: Task, runner: Runner, verdicts: Verdicts, blocked: dict[str, list[str]]
+    task: Task, runner: Runner, verdicts: Verdicts, found: Findings, blocked: dict[str, list[str]]
 ) -> None:
     """Feedback quotes a process that never saw a hidden input, and so cannot leak one."""
-    to_run = {}
+    to_run: dict[Manner, dict[str, Key]] = defaultdict(dict)
     for name, result in verdicts.results.items():
         last = verdicts.run.exercises[name].outcomes[-1]
         if result.stage == "unanswered":
@@ -140,10 +108,11 @@ def _explain_on_public_cases(
                 "it still has a fault of its own."
             )
         elif result.credit < 1:
-            to_run[name] = task.public[name]
-    for name, tried in runner.run(to_run).exercises.items():
-        verdict = judge(to_run[name], tried.outcomes)
-        explanation = explain(to_run[name], tried.outcomes, verdict).text()
+            to_run[found.best[name].manner][name] = task.public[name]
+    runs = [runner.run(manner, keys) for manner, keys in to_run.items()]
+    for name, tried in (pair for run in runs for pair in run.exercises.items()):
+        verdict = judge(task.public[name], tried.outcomes)
+        explanation = explain(task.public[name], tried.outcomes, verdict).text()
         if verdict.credit == 1:
             verdicts.pass_in_public.append(name)
             explanation = "It passes the visible cases, but not the same kinds with other numbers."

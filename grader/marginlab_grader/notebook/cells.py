@@ -9,6 +9,7 @@ from marginlab_grader.plumbing.errors import UserError
 
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
+Files = dict[str, bytes]  # those that came with a notebook, by their paths from its folder
 
 TEST_PREFIX = "test_"
 WRITTEN_PREFIX = "written_"

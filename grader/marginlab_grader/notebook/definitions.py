@@ -4,12 +4,14 @@ import ast
 import re
 import warnings
 
+IMPORTS = re.compile(r"^from [\w.]+ import ([\w ,]+)", re.MULTILINE)
 DEFINES = re.compile(r"^[ \t]*def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
 
 
 def names_defined(code: str) -> set[str]:
     """By pattern and not by parsing, so that a cell with a syntax error still counts."""
-    return {function or variable for function, variable in DEFINES.findall(code)}
+    imported = re.findall(r"\w+", " ".join(IMPORTS.findall(code)))
+    return {function or variable for function, variable in DEFINES.findall(code)}.union(imported)
 
 
 def names_answered(code: str) -> set[str]:
@@ -19,7 +21,7 @@ def names_answered(code: str) -> set[str]:
         return names
     try:
         with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(code).body
+            statements = ast.parse(without_wrappers(code)).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return names
     bodies = {each.name: each.body for each in statements if isinstance(each, ast.FunctionDef)}
@@ -28,3 +30,8 @@ def names_answered(code: str) -> set[str]:
         for name, body in bodies.items()
         if all(isinstance(s, ast.Expr | ast.Raise) for s in body)
     }
+
+
+def without_wrappers(code: str) -> str:
+    """With `%%time` and its like made a comment, so that the code under it is the cell's own."""
+    return re.sub(r"(?m)^(?=%%(time|capture|prun)\b)", "# ", code)

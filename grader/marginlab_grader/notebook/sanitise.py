@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
-BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+from marginlab_grader.notebook.pictures import raster
+
 PASTED_IMAGE = re.compile(r"!\[[\w .()-]*\]\(attachment:([\w.%-]+)\)")
 # A space breaks each of these up, and changes nothing in prose, code or a formula, as `&lt;` would.
 ACTIVE = re.compile(
@@ -19,7 +19,7 @@ def inert_markdown(text: str, attachments: dict[str, Any]) -> tuple[str, dict[st
     """The text with its HTML and links as plain text, and the pasted pictures that it shows."""
     kept, pieces, start = {}, [], 0
     for image in PASTED_IMAGE.finditer(text):
-        if picture := _raster(attachments.get(image[1])):
+        if picture := raster(attachments.get(image[1])):
             kept[image[1]] = picture
             pieces += [_broken_up(text[start : image.start()]), image[0]]
             start = image.end()
@@ -28,11 +28,3 @@ def inert_markdown(text: str, attachments: dict[str, Any]) -> tuple[str, dict[st
 
 def _broken_up(text: str) -> str:
     return DIAGRAM.sub(r"\1text", ACTIVE.sub(r"\g<0> ", text))
-
-
-def _raster(bundle: object) -> dict[str, str]:
-    for kind, data in bundle.items() if isinstance(bundle, dict) else ():
-        data = "".join(map(str, data)) if isinstance(data, list) else str(data)
-        if kind in IMAGE_TYPES and BASE64.fullmatch(data):
-            return {kind: data}
-    return {}

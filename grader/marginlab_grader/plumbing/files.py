@@ -2,9 +2,11 @@
 
 import hashlib
 import io
+import os
 import secrets
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from marginlab_grader.plumbing.errors import UserError
@@ -14,7 +16,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -45,3 +47,15 @@ def write_if_missing(path: Path, content: bytes | str) -> bool:
 
 def digest(*contents: bytes) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in contents)).hexdigest()
+
+
+def readable_name(name: str) -> str:
+    """A file's name, with any bytes that are not UTF-8 spelt out."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Those that the folder lacks. One whose name this system refuses is left out."""
+    for name, content in files.items():
+        with suppress(OSError, ValueError):
+            write_if_missing(folder / name, content)

@@ -5,6 +5,7 @@ from pathlib import Path
 from marginlab_grader.course.folder import SETTINGS_FILE, Course
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.gradebook.connect import CONFIG_FILE
+from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.gradebook.reconcile import reconcile
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.strip import student_notebook
@@ -20,6 +21,8 @@ def init_course(root: Path) -> tuple[Course, int]:
     config = root / CONFIG_FILE
     if config.exists() and not (root / SETTINGS_FILE).exists():
         raise UserError(f"{root} is another nbgrader course. Choose a new folder.")
+    if (root / SETTINGS_FILE).exists():
+        open_intact(root)
     # The settings come first: they mark the folder as ours if this run is cut short.
     files = [shipped / SETTINGS_FILE, shipped / CONFIG_FILE]
     files += sorted((shipped / "solutions").glob("*/*.ipynb"))

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import ClassStanding, flagged_rows
 from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.lms.canvas import canvas_sheet
 from marginlab_grader.lms.moodle import moodle_sheet
@@ -41,6 +41,8 @@ def export(
     for lesson in standings:
         counts = Counter(row.status for row in lesson.students)
         notes.append(f"{lesson.lesson}: " + ", ".join(f"{n} {each}" for each, n in counts.items()))
+        if file_format == "csv":
+            notes += flagged_rows(lesson.students)
         if counts["stale"] or counts["not graded"]:
             notes.append("Run `marginlab grade`, then export again.")
     return [*notes, f"Wrote {out}"]
@@ -56,5 +58,5 @@ def _table(standings: list[ClassStanding]) -> bytes:
             numbers = [row.total, lesson.maximum, row.so_far, row.penalty or None]
             numbers += [row.grades[cell].score if cell in row.grades else None for cell in cells]
             texts = map(as_text, [row.student, row.person.name, lesson.lesson, row.status])
-            rows.append([*texts, *map(plain_number, numbers), as_text("; ".join(row.flags))])
+            rows.append([*texts, *map(plain_number, numbers), as_text(row.holds_and_flags)])
     return csv_bytes(rows)

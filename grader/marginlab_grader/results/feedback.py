@@ -45,14 +45,21 @@ def write_feedback(course: Course, lessons: list[str], moodle_zip: Path | None =
             for row in standings.students:
                 path = course.root / "feedback" / row.student / lesson / f"{lesson}.html"
                 if row.result:
-                    write_atomically(path, _page(course, standings, row, asked))
-                    pages[row.student] = path
+                    try:
+                        write_atomically(path, _page(course, standings, row, asked))
+                        pages[row.student] = path
+                    except Exception as error:  # no one student's work stops the class
+                        notes.append(f"No page for {row.label}: {type(error).__name__}: {error}")
+                elif row.status == "unreadable":
+                    notes.append(f"No page for {row.label}: {row.flags[0]}.")
                 elif row.status != "missing":
                     path.unlink(missing_ok=True)  # an old page would show a mark that is gone
                     notes.append(f"No page for {row.label}: {row.status}. Run `marginlab grade`.")
         notes.append(f"{lesson}: {len(pages)} pages, as feedback/STUDENT/{lesson}/{lesson}.html")
         if unmarked := sum(row.status == "not yet marked" for row in standings.students):
             notes.append(f"{unmarked} of them say that written answers are not yet marked.")
+        if held := sum(row.status == "held" for row in standings.students):
+            notes.append(f"{held} of them say that an answer is held for you to decide.")
         if moodle_zip:
             notes += _zip_for_moodle(standings, pages, moodle_zip)
     return notes
@@ -72,7 +79,7 @@ def _page(course: Course, standings: ClassStanding, row: Standing, asked: dict[s
         section.comments = [comments.pop(each) for each in (name, cell) if each in comments]
         if section.exercise:
             section.code = [text for text in code if name in text and name in names_answered(text)]
-        elif cell in named and cell not in row.result.blank and row.result.status == "graded":
+        elif cell in named and cell not in row.result.blank and not row.result.cause:
             _add_written(section, named[cell])
         sections.append(section)
     shown = {text for section in sections for text in section.code}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.standing import ClassStanding, Standing
+from marginlab_grader.course.standing import ClassStanding, Standing, by_cause
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id, nbgrader_of
@@ -60,7 +60,13 @@ def write_report(course: Course, lesson: str) -> Path:
             CommonMistake(count, *mistake, sections[mistake[0]])
             for mistake, count in diagnosed.most_common(MOST_MISTAKES)
         ],
-        to_decide=[row for row in standings.students if row.flags or _is_held_up(row)],
+        to_decide=[row for row in standings.students if row.flags or _has_no_marks(row)],
+        holds=by_cause(
+            (row.label, hold) for row in standings.students for hold in row.held.values()
+        ),
+        with_attempts=[
+            row for row in standings.students if row.receipt and row.receipt.attempts[1:]
+        ],
         repaired=[row for row in standings.students if row.result and row.result.repairs],
         unmarked={
             cell: [row for row in graded if row.grades[cell].score is None]
@@ -80,7 +86,7 @@ def write_report(course: Course, lesson: str) -> Path:
     return path
 
 
-def _is_held_up(row: Standing) -> bool:
+def _has_no_marks(row: Standing) -> bool:
     return row.so_far is None and row.status != "missing"
 
 

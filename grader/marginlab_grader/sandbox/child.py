@@ -10,6 +10,8 @@ from typing import Any, NoReturn
 from marginlab.checking.calls import call, undefined
 from marginlab.checking.outcome import decode
 from marginlab.checking.reach import names_reached
+from marginlab_grader.sandbox.absent import put_off_missing_imports
+from marginlab_grader.sandbox.causes import Cause, cause_of
 from marginlab_grader.sandbox.optimisers import optimiser_called
 from marginlab_grader.sandbox.shell import Shell
 
@@ -19,7 +21,8 @@ def prepare(scratch: Path, output_kb: float) -> Shell:
     os.chdir(scratch)
     for name in ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "IPYTHONDIR"):
         os.environ[name] = str(scratch)
-    shell = Shell.start(int(output_kb * 1024))
+    shell = Shell.start(scratch, int(output_kb * 1024))
+    sys.path.append("")  # last, so that no file that was handed in replaces an installed one
     # Where nothing confines it, this still stops the one-line import.
     sys.modules["marginlab_reference"] = None  # type: ignore[assignment]
     sys.modules["marginlab_grader"].__path__ = []
@@ -44,22 +47,31 @@ def serve(shell: Shell, plans: int, replies: int, protections: list[str]) -> NoR
             send({"protections": protections})
             with os.fdopen(plans, "rb") as source:
                 plan = json.loads(source.readline())
+            lenient = False
             for step in plan:
                 if "code" in step:
-                    send(shell.run(step["code"], step["mode"]))
+                    if step["mode"] == "go on" and not lenient:
+                        put_off_missing_imports(shell.scratch, shell.note_going_on)
+                        lenient = True
+                    send(shell.run(step["code"], step["mode"], Cause(*step.get("why_skipped", ()))))
                 else:
-                    for reply in _try_exercise(shell.user_ns, step):
+                    for reply in _try_exercise(shell, step):
                         send(reply)
     finally:
         leave(0)
 
 
-def _try_exercise(namespace: dict[str, Any], step: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    answer, returns = namespace.get(step["name"]), tuple(step["returns"])
+def _try_exercise(shell: Shell, step: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    answer, returns = shell.user_ns.get(step["name"]), tuple(step["returns"])
     inputs = [{name: decode(value) for name, value in case.items()} for case in step["inputs"]]
-    yield {"uses": sorted(names_reached(answer, namespace))}
+    uses = names_reached(answer, shell.user_ns)
+    yield {"uses": sorted(uses)} | shell.spoiled.doubts(uses | {step["name"]})
     for arguments in inputs:
-        yield (call(answer, arguments, returns) if callable(answer) else undefined()).to_json()
+        errors: list[BaseException] = []
+        outcome = (
+            call(answer, arguments, returns, errors.append) if callable(answer) else undefined()
+        )
+        yield outcome.to_json() | {"cause": cause_of(errors.pop()) if errors else None}
     yield {"library": optimiser_called(answer, inputs[0], returns) if callable(answer) else ""}
 
 

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -18,6 +18,7 @@ from typing import Any
 import psutil
 
 from marginlab_grader.course.limits import Limits
+from marginlab_grader.plumbing.files import write_files
 from marginlab_grader.sandbox.watch import Child
 
 BOOT = (
@@ -31,10 +32,10 @@ THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "
 
 
 class Sandbox:
-    """Gives one child at a time, each with an empty scratch folder."""
+    """Gives one child at a time, each with a fresh scratch folder."""
 
     def __init__(self, limits: Limits, secrets: Sequence[str], fork: bool = True) -> None:
-        self.limits, self._secrets = limits, list(secrets)
+        self.limits, self.secrets = limits, list(secrets)
         self._fork = fork and sys.platform == "linux"
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._scratch: Path | None = None
@@ -55,9 +56,11 @@ class Sandbox:
         return self._scratch
 
     @contextmanager
-    def child(self) -> Iterator[Child]:
+    def child(self, files: Mapping[str, bytes] | None = None) -> Iterator[Child]:
+        """`files` are put in its scratch folder, by their relative paths."""
         scratch = self.warm_up()
         try:
+            write_files(scratch, files or {})
             with (self._forked if self._fork else self._spawned)(scratch) as child:
                 try:
                     yield child
@@ -103,7 +106,7 @@ class Sandbox:
         path = [str(Path(spec.origin or "").parent.parent) for spec in specs]
         path += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         settings = {"main": main, "path": path, "scratch": str(self._scratch), **more}
-        settings |= {"limits": asdict(self.limits), "secrets": self._secrets}
+        settings |= {"limits": asdict(self.limits), "secrets": self.secrets}
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
         environment |= dict.fromkeys(THREAD_COUNTS, "1")
         environment |= {"MPLBACKEND": "agg", "PIP_NO_INDEX": "1", "PYTHONHASHSEED": "0"}

@@ -2,16 +2,22 @@
 
 import ast
 import subprocess
+import sys
 import traceback
 import warnings
-from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
-from marginlab.checking.calls import MOST_MESSAGE, CappedText
+from marginlab.checking.calls import CappedText, message_of
+from marginlab_grader.notebook.definitions import without_wrappers
+from marginlab_grader.sandbox.causes import Cause, cause_of
+from marginlab_grader.sandbox.modes import Mode
+from marginlab_grader.sandbox.spoiled import Spoiled
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -27,13 +33,17 @@ class KeepResult(DisplayHook):
 
 
 class Shell(InteractiveShell):
-    most_output = 0
+    most_output: int
+    scratch: Path
+    spoiled: Spoiled
+    _reply: dict[str, Any]
 
     @classmethod
-    def start(cls, most_output: int) -> "Shell":
+    def start(cls, scratch: Path, most_output: int) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, displayhook_class=KeepResult)
-        shell.most_output = most_output
+        shell.most_output, shell.scratch = most_output, scratch
+        shell.spoiled = Spoiled(shell.user_ns)
         shell.display_formatter.active_types = ["text/plain"]  # type: ignore[union-attr]
         return shell
 
@@ -55,50 +65,68 @@ class Shell(InteractiveShell):
             while command.stdout and (chunk := command.stdout.read(4096)):
                 print(chunk.decode(errors="replace"), end="")
 
-    def run(self, code: str, mode: str) -> dict[str, Any]:
-        """Run a cell and say what it did. `mode` is "cell", "answer", "test" or "definitions"."""
+    def run(self, code: str, mode: Mode, why_skipped: Cause | None = None) -> dict[str, Any]:
+        """Run a cell and say what it did. `why_skipped` is for what `mode` leaves out."""
         out, err = CappedText(self.most_output), CappedText(self.most_output)
-        reply: dict[str, Any] = {}
         hook: Any = self.displayhook
         hook.text = ""
+        self._mode, self._why_skipped, self._reply = mode, why_skipped or Cause(), {}
         # In a test, whatever reaches stderr costs the points, and a warning should not.
         quiet = warnings.catch_warnings(action="ignore") if mode == "test" else nullcontext()
         with redirect_stdout(out), redirect_stderr(err), quiet:
-            if mode == "definitions":
-                self._run_definitions(code, after=0)
-            elif not (result := self.run_cell(code)).success:
-                error = result.error_before_exec or result.error_in_exec
-                assert error is not None
-                line = self._failing_line(error)
-                # Python 3.13 raises a private kind of SyntaxError for an unclosed bracket.
-                kind = type(error).__name__.replace("_IncompleteInputError", "SyntaxError")
-                reply = {"error": kind, "message": str(error)[:MOST_MESSAGE]}
-                reply["line"] = line
-                if line and (mode == "answer" or mode == "cell" and isinstance(error, ImportError)):
-                    reply["went_on"] = self._run_definitions(code, after=line)
+            if error := self.run_cell(without_wrappers(code)).error_before_exec:
+                self._note(error)
         texts = {"stdout": out.getvalue(), "stderr": err.getvalue()}
-        return reply | texts | {"result": hook.text[: self.most_output]}
+        return self._reply | texts | {"result": hook.text[: self.most_output]}
+
+    async def run_ast_nodes(  # type: ignore[override]
+        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any
+    ) -> bool:
+        """One statement at a time, so that a failing one need not end the cell."""
+        failure: Cause | None = None
+        for statement in nodelist:
+            if (
+                self._mode == "nothing"
+                or self._mode == "definitions"
+                and not _only_defines(statement)
+            ):
+                self.spoiled.did_not_run(statement, self._why_skipped)
+                continue
+            if failure and self._mode in ("cell", "test"):
+                self.spoiled.did_not_run(statement, failure)
+                continue
+            if failure and self._mode == "go on":
+                self.note_going_on()
+            # The folder's listing is cached, and the last statement may have written a module.
+            sys.path_importer_cache.pop(str(self.scratch), None)
+            options["result"] = result = ExecutionResult(None)
+            shown = interactivity if statement is nodelist[-1] else "none"
+            await super().run_ast_nodes([statement], cell_name, shown, **options)
+            if error := result.error_before_exec or result.error_in_exec:
+                failure = cause_of(error)
+                if self._mode == "test":
+                    self._reply |= self.spoiled.doubts(self.spoiled.reached_by(statement))
+                self.spoiled.did_not_run(statement, failure)
+                self._note(error)
+            else:
+                self.spoiled.ran(statement)
+        return failure is not None
+
+    def note_going_on(self) -> None:
+        self._reply["went_on"] = True
+
+    def _note(self, error: BaseException) -> None:
+        if "error" not in self._reply:
+            # Python 3.13 has private kinds of SyntaxError.
+            kind = next(each for each in type(error).__mro__ if not each.__name__.startswith("_"))
+            self._reply |= {"error": kind.__name__, "message": message_of(error)}
+            self._reply |= {"line": self._failing_line(error), "cause": cause_of(error)}
 
     def _failing_line(self, error: BaseException) -> int:
         for frame, line in traceback.walk_tb(error.__traceback__):
             if frame.f_globals is self.user_global_ns:
                 return line
         return (error.lineno or 0) if isinstance(error, SyntaxError) else 0
-
-    def _run_definitions(self, code: str, after: int) -> bool:
-        """Run the imports, definitions and constants below a line. Returns whether any ran."""
-        try:
-            source = self.transform_cell(code)
-            statements = ast.parse(source).body
-        except (SyntaxError, ValueError, RecursionError):
-            return False
-        filename, ran = self.compile.cache(source), False
-        for statement in statements:
-            if statement.lineno > after and _only_defines(statement):
-                with suppress(Exception):
-                    exec(compile(ast.Module([statement], []), filename, "exec"), self.user_ns)
-                    ran = True
-        return ran
 
 
 def _only_defines(statement: ast.stmt) -> bool:

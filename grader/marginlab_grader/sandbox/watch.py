@@ -12,11 +12,10 @@ from typing import IO, Any
 import psutil
 
 from marginlab.checking.time_limit import OUT_OF_TIME
-from marginlab_grader.course.limits import MEGABYTE, Limits
+from marginlab_grader.course.limits import MEGABYTE, SMALLEST_FILE_BYTES, Limits
 
 POLL_SECONDS = 0.1
 MOST_REPLY_BYTES = 16 * MEGABYTE
-SMALLEST_FILE_BYTES = 4096  # so that a million empty files count too
 PYTHONS_OWN_MB = 256
 OUT_OF_MEMORY = "used too much memory"
 OUT_OF_ROOM = "wrote too much to files"

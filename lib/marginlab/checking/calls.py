@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from marginlab.arrays import Array
-from marginlab.checking.outcome import DTYPES, Argument, Outcome
+from marginlab.checking.outcome import DTYPES, Argument, Outcome, whole_characters
 from marginlab.checking.time_limit import OUT_OF_TIME, OutOfTime
 
 Answer = Callable[..., Any]
@@ -40,7 +40,12 @@ class CappedText(io.StringIO):
         return len(text)
 
 
-def call(answer: Answer, arguments: Mapping[str, Argument], returns: tuple[str, ...]) -> Outcome:
+def call(
+    answer: Answer,
+    arguments: Mapping[str, Argument],
+    returns: tuple[str, ...],
+    on_error: Callable[[BaseException], object] = lambda error: None,
+) -> Outcome:
     """Call `answer` on a copy of the arguments, with its prints and warnings held back."""
     given = copy.deepcopy(dict(arguments))
     printed = CappedText(MOST_PRINTED)
@@ -56,15 +61,18 @@ def call(answer: Answer, arguments: Mapping[str, Argument], returns: tuple[str, 
             outcome = Outcome("unanswered")
         except Malformed as problem:
             outcome = Outcome("malformed", message=str(problem))
-        except (Exception, SystemExit) as error:
+        except (KeyboardInterrupt, OutOfTime):
+            raise
+        except BaseException as error:
+            on_error(error)
             outcome = Outcome(
                 "raised",
                 error=type(error).__name__,
-                message=str(error)[:MOST_MESSAGE],
+                message=message_of(error),
                 line=_own_line(error, answer),
             )
-    changed = tuple(name for name in given if not np.array_equal(given[name], arguments[name]))
-    return replace(outcome, changed=changed, printed=printed.getvalue())
+        changed = tuple(name for name in given if _changed(given[name], arguments[name]))
+    return replace(outcome, changed=changed, printed=whole_characters(printed.getvalue()))
 
 
 def call_each(
@@ -85,6 +93,20 @@ def call_each(
     except OutOfTime:
         outcomes += [Outcome("stopped", message=OUT_OF_TIME)] * (len(inputs) - len(outcomes))
     return outcomes
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return whole_characters(error)[:MOST_MESSAGE]
+    except Exception:
+        return ""
+
+
+def _changed(given: Any, original: Argument) -> bool:
+    try:
+        return not np.array_equal(given, original)
+    except Exception:  # the answer put something into it that is no number
+        return True
 
 
 def undefined() -> Outcome:

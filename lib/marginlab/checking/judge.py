@@ -35,6 +35,7 @@ class Verdict:
     mistake: KeyMistake | None
 
 
+@np.errstate(all="ignore")  # an answer's numbers may be of any size
 def judge(key: Key, outcomes: Sequence[Outcome]) -> Verdict:
     """Nothing unless every ordinary case passes; half if only edge cases fail."""
     stages = [stage_of(key, *pair) for pair in zip(key.cases, outcomes, strict=True)]

@@ -3,9 +3,12 @@
 import sys
 import traceback
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Any
+
+import numpy as np
 
 from marginlab.checking.calls import Answer, call_each
 from marginlab.checking.judge import Verdict, judge
@@ -55,7 +58,12 @@ def check(exercise: str | Answer, answer: Answer | None = None) -> float:
     mend_first = [] if verdict.credit == 1 else _failing_prerequisites(lesson, name, answer)
     report = explain(key, outcomes, verdict, mend_first)
     if not mend_first:
-        with warnings.catch_warnings(action="ignore"):
+        # Some numbers cannot be drawn, and the report does without.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+            suppress(Exception),
+        ):
             report.picture = boundaries(key, outcomes, verdict)
     report.notes += _release_notes(lesson)
     _show(report)

@@ -26,6 +26,11 @@ def decode(stored: Any) -> Any:
     return np.array(stored["data"], dtype=DTYPES[stored["kind"]]).reshape(stored["shape"])
 
 
+def whole_characters(value: object) -> str:
+    """Without halves of surrogate pairs, which JSON can spell and no file or database can hold."""
+    return str(value).encode(errors="replace").decode()
+
+
 @dataclass(frozen=True)
 class Outcome:
     status: Status
@@ -50,5 +55,8 @@ class Outcome:
             stored["status"],
             tuple(decode(dict(value)) for value in stored.get("values", ())),
             tuple(map(str, stored.get("changed", ()))),
-            *(str(stored.get(name, "")) for name in ("error", "message", "line", "printed")),
+            *(
+                whole_characters(stored.get(name, ""))
+                for name in ("error", "message", "line", "printed")
+            ),
         )

@@ -1,33 +1,61 @@
 """Which of a notebook's names a function relies on."""
 
-import inspect
+import dis
 from collections.abc import Iterator, Mapping
-from types import CodeType, FunctionType
+from contextlib import suppress
+from functools import partial
+from types import CodeType, FunctionType, MethodType, ModuleType
+
+MOST_ITEMS = 100  # a longer list holds data, not functions
 
 
 def names_reached(function: object, namespace: Mapping[str, object]) -> set[str]:
-    """The names that `function` mentions, directly or through the notebook's other functions."""
+    """The globals that `function` reads, directly or through whatever it wraps or calls.
+
+    An attribute is no global: `model.predict` does not reach `predict`.
+    """
     reached: set[str] = set()
-    seen: set[int] = set()
+    seen: dict[int, object] = {}  # holding each object keeps its id from being used again
     waiting = [function]
     while waiting:
         item = waiting.pop()
         if id(item) in seen:
             continue
-        seen.add(id(item))
-        if inspect.isclass(item) and item.__module__ == namespace.get("__name__"):
-            waiting += vars(item).values()
-        elif isinstance(item, FunctionType) and item.__globals__ is namespace:
-            names = set(_names_in(item.__code__))
-            reached |= names | {item.__name__}  # its own name, in case it came by an alias
-            waiting += [namespace.get(name) for name in names] + list(item.__defaults__ or ())
-        elif callable(item):  # a decorated, vectorised or partly applied function
-            waiting += [getattr(item, name, None) for name in ("__wrapped__", "pyfunc", "func")]
+        seen[id(item)] = item
+        if type(item) is FunctionType and item.__globals__ is namespace:
+            names = set(_globals_in(item.__code__))
+            reached |= names | {item.__qualname__}  # its own name, in case it came by an alias
+            waiting += map(namespace.get, names)
+        with suppress(Exception):  # a student's object may raise at any look
+            waiting += _held_by(item, namespace.get("__name__"))
     return reached
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _globals_in(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield instruction.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _globals_in(constant)
+
+
+def _held_by(item: object, notebook: object) -> Iterator[object]:
+    """What a decorator, a class, an object or a small table keeps, and so may call."""
+    if isinstance(item, FunctionType):
+        yield from [item.__defaults__, item.__kwdefaults__, vars(item)]
+        for cell in item.__closure__ or ():
+            with suppress(ValueError):  # it is empty
+                yield cell.cell_contents
+    elif isinstance(item, MethodType):
+        yield from [item.__func__, item.__self__]
+    elif isinstance(item, partial):
+        yield from [item.func, item.args, item.keywords]
+    elif isinstance(item, list | tuple | dict):
+        if len(item) <= MOST_ITEMS:
+            yield from item.values() if isinstance(item, dict) else item
+    elif isinstance(item, type):
+        if item.__module__ == notebook:
+            yield from [*vars(item).values(), *item.__bases__]
+    elif not isinstance(item, ModuleType) and (callable(item) or type(item).__module__ == notebook):
+        yield from [type(item), getattr(item, "__wrapped__", None), *vars(item).values()]

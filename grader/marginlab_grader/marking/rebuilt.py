@@ -1,0 +1,40 @@
+"""A submission as it is run and shown."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from marginlab_grader.notebook.cells import same_text
+from marginlab_grader.notebook.roles import Original, Role
+
+
+@dataclass(eq=False)
+class RebuiltCell:
+    role: Role
+    text: str
+    original: Original | None = None  # None for a cell that the student added
+    attachments: dict[str, Any] = field(default_factory=dict)
+    put_back: bool = False  # the submission did not have it
+    typed: str = ""  # of its text, or of the cell that it stands for, what the student wrote
+
+    @property
+    def is_edited_demo(self) -> bool:
+        demo = self.original if self.role == "demo" else None
+        return bool(demo and not self.put_back and not same_text(self.text, demo.released))
+
+    @property
+    def is_students_code(self) -> bool:
+        written_code = (
+            self.role == "written" and self.original and self.original.cell["cell_type"] == "code"
+        )
+        return bool(self.role in ("answer", "own") or written_code) and not self.put_back
+
+
+@dataclass
+class Rebuilt:
+    cells: list[RebuiltCell] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    blank: list[str] = field(default_factory=list)  # answer cells that are surely unanswered
+
+    def of(self, original: Original) -> RebuiltCell | None:
+        return next((cell for cell in self.cells if cell.original is original), None)

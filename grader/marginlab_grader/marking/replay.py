@@ -1,0 +1,122 @@
+"""Finding a witness: a failure counts only if the student's own notebook would show it too.
+
+The quick run settles most answers. One whose failure could come of what that run left out is
+replayed, and the better result counts. If the grader's side may still be the cause, it is held.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from marginlab.checking.judge import Verdict, judge
+from marginlab.checking.key import Key
+from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.replies import CellRun, Doubts, ExerciseRun, Run
+from marginlab_grader.marking.run import Manner, Runner
+from marginlab_grader.notebook.cells import words
+from marginlab_grader.sandbox.causes import INPUT, LIMIT, Cause
+
+SOMETHING_MISSING = ("NameError", "ImportError")
+
+
+@dataclass
+class Finding:
+    """How an exercise or an instructor's test did in one run."""
+
+    manner: Manner
+    credit: float
+    errors: set[str]
+    doubts: Doubts
+    cause: Cause | None  # on the grader's side, without which it might have earned more
+
+    def is_witness(self, skipped: set[str]) -> bool:
+        """Whether nothing that did not run bears on it. `skipped` are the words of such cells."""
+        if self.cause:
+            return self.cause.kind == LIMIT and not self.doubts.spoiled  # a replay has it too
+        missing = self.errors.intersection(SOMETHING_MISSING)
+        return not (missing or self.doubts.spoiled or self.doubts.data & skipped)
+
+
+@dataclass
+class Findings:
+    """The best of the runs, for each exercise and test."""
+
+    run: Run = field(default_factory=Run)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    best: dict[str | RebuiltCell, Finding] = field(default_factory=dict)
+    mended: list[str] = field(default_factory=list)  # the exercises that a replay did better on
+
+
+def find_witnesses(
+    runner: Runner,
+    keys: Mapping[str, Key],
+    tests: Sequence[RebuiltCell] = (),
+    stand_ins: Mapping[str, str] | None = None,
+) -> Findings:
+    findings = Findings()
+    demos = [cell for cell in runner.cells if cell.role == "demo"]
+    skipped = words("\n".join(cell.text for cell in demos))
+    manners: tuple[Manner, ...] = ("quick", "replay", "strict")
+    for manner in manners:
+        run = runner.run(manner, keys, tests, stand_ins)
+        for name, key in keys.items():
+            verdict = judge(key, run.exercises[name].outcomes)
+            if _keep(findings, name, _of_exercise(manner, key, run.exercises[name], verdict)):
+                findings.run.exercises[name], findings.verdicts[name] = run.exercises[name], verdict
+        for cell, ran in run.cells.items():
+            if (
+                _keep(findings, cell, _of_test(manner, ran))
+                if cell in tests
+                else manner != "strict"
+            ):
+                findings.run.cells[cell] = ran
+
+        lost = {each: found for each, found in findings.best.items() if found.credit < 1}
+        if manner == "quick":
+            again = {each for each, found in lost.items() if not found.is_witness(skipped)}
+        else:
+            # Going on, or a demonstration that the student deleted, may itself have done harm.
+            differs = any(ran.went_on or ran.stopped for ran in run.cells.values())
+            again = set(lost) if differs or any(cell.put_back for cell in demos) else set()
+        keys = {name: key for name, key in keys.items() if name in again}
+        tests = [test for test in tests if test in again]
+        if not (keys or tests):
+            break
+    return findings
+
+
+def _keep(findings: Findings, subject: str | RebuiltCell, found: Finding) -> bool:
+    """Record it, unless an earlier run did better. On a tie, the run nearer the student's wins."""
+    before = findings.best.get(subject)
+    if before and found.credit > before.credit and isinstance(subject, str):
+        findings.mended.append(subject)
+    if before and found.credit <= before.credit:
+        nearer = found.manner == "replay" or (not found.cause and found.is_witness(set()))
+        if found.credit < before.credit or not nearer:
+            if found.manner == "replay":
+                before.cause = before.cause or found.cause
+            return False
+    findings.best[subject] = found
+    return True
+
+
+def _of_exercise(manner: Manner, key: Key, tried: ExerciseRun, verdict: Verdict) -> Finding:
+    # An answer gets its input as arguments, so one that asks for more has made a mistake.
+    causes = [each if each and each.kind not in ("", INPUT) else None for each in tried.causes]
+    excused = [
+        case.expected if cause else outcome
+        for case, outcome, cause in zip(key.cases, tried.outcomes, causes, strict=True)
+    ]
+    cause = _graders(tried.doubts.spoiled) if verdict.credit < 1 else None
+    if any(causes) and judge(key, excused).credit > verdict.credit:
+        cause = next(filter(None, causes))
+    errors = {outcome.error for outcome in tried.outcomes}
+    return Finding(manner, verdict.credit, errors, tried.doubts, cause)
+
+
+def _of_test(manner: Manner, ran: CellRun) -> Finding:
+    cause = _graders(ran.cause) or _graders(ran.doubts.spoiled)
+    return Finding(manner, 0 if ran.failed else 1, {ran.error}, ran.doubts, cause)
+
+
+def _graders(cause: Cause | None) -> Cause | None:
+    return cause if cause and cause.kind else None

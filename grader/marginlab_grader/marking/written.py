@@ -1,0 +1,90 @@
+"""Finding each written answer, wherever the student put it. Only a true blank scores 0."""
+
+import re
+from os.path import commonprefix
+
+from marginlab_grader.marking.rebuilt import Rebuilt, RebuiltCell
+from marginlab_grader.notebook.cell_errors import syntax_message
+from marginlab_grader.notebook.cells import TEXT_STUB, same_text, words
+from marginlab_grader.notebook.pictures import lacks_a_picture
+from marginlab_grader.notebook.roles import Original
+
+LETTERS_OF_A_REWRITE = 20
+TOKEN = re.compile(r"\w+|\s+|.")
+# A comment, a long string, or a run of letters in another script.
+PROSE_IN_CODE = re.compile(r"""#.*\w|(["'])(?:(?!\1).){12}|["']{3}|[^\W\x00-\x7f]{3}""")
+
+
+def typed_into(text: str, given: str) -> tuple[str, bool]:
+    """What stands in a text cell in place of what was given, and whether it adds to it.
+
+    An edit that adds nothing may be no more than the wording of another release.
+    """
+    ours, theirs = TOKEN.findall(given), TOKEN.findall(text)
+    start = len(commonprefix([ours, theirs]))
+    end = len(commonprefix([ours[start:][::-1], theirs[start:][::-1]]))
+    typed, removed = ("".join(each[start : len(each) - end]).strip() for each in (theirs, ours))
+    new_letters = len("".join(words(typed) - words(given)))
+    adds = len(typed) > len(removed) or new_letters >= LETTERS_OF_A_REWRITE
+    return typed, adds and bool(words(typed))
+
+
+def gather_written_answers(rebuilt: Rebuilt, originals: list[Original]) -> None:
+    """A written answer is its own cell, and any text that the student added next to it."""
+    unanswered = []
+    for question, original in zip([None, *originals], originals, strict=False):
+        answer = rebuilt.of(original)
+        if original.role != "written" or answer is None:
+            continue
+        asked = rebuilt.of(question) if question else None
+        beside = (_following(rebuilt, asked) if asked else []) + _following(rebuilt, answer)
+        notes = [each for each in beside if each.role == "note"]
+        if original.cell["cell_type"] == "code":
+            notes = []
+        in_order = sorted([answer, *notes], key=rebuilt.cells.index)
+        texts = [cell.text for cell in in_order if not _is_blank(cell.text, original)]
+        if not texts and asked and asked.role == "text" and asked.typed:
+            texts = [asked.typed]
+        if set(texts) - {answer.text}:
+            rebuilt.repairs.append(f"took {original.name} from its question's cell or those after")
+        answer.text = "\n\n".join(dict.fromkeys(texts)) or original.released
+        for note in notes:
+            answer.attachments = note.attachments | answer.attachments
+            rebuilt.cells.remove(note)
+        if lacks_a_picture(answer.text, answer.attachments):
+            rebuilt.flags.append(f"{original.name} shows a picture that did not come with it")
+        if not texts:
+            unanswered.append((original, len(beside) > len(notes)))
+    stray_text = bool(unanswered) and any(map(_may_be_prose, rebuilt.cells))
+    for original, code_beside in unanswered:
+        if stray_text or code_beside:
+            rebuilt.flags.append(
+                f"{original.name} is blank, but the student's own cells may answer it"
+            )
+        else:
+            rebuilt.blank.append(original.name)
+
+
+def _may_be_prose(cell: RebuiltCell) -> bool:
+    if cell.role == "note":
+        return cell.text.strip() != TEXT_STUB
+    if cell.role == "answer":  # what is indented belongs to the function
+        outside = [line for line in cell.typed.splitlines() if not line[0].isspace()]
+        return bool(PROSE_IN_CODE.search("\n".join(outside)))
+    if cell.role in ("own", "demo") and cell.typed:
+        return bool(PROSE_IN_CODE.search(cell.typed) or syntax_message(cell.text))
+    return False
+
+
+def _following(rebuilt: Rebuilt, cell: RebuiltCell) -> list[RebuiltCell]:
+    """The student's own cells that come directly after `cell`."""
+    own = []
+    for later in rebuilt.cells[rebuilt.cells.index(cell) + 1 :]:
+        if later.original:
+            break
+        own.append(later)
+    return own
+
+
+def _is_blank(text: str, original: Original) -> bool:
+    return text.strip() in ("", TEXT_STUB) or same_text(text, original.released)

@@ -1,0 +1,81 @@
+"""Pasted pictures, from each form that JupyterLab, VS Code and Colab save, into one form."""
+
+import base64
+import html
+import mimetypes
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from marginlab_grader.notebook.cells import Cell
+from marginlab_grader.plumbing.files import digest
+
+# SVG is left out, since it can hold a script.
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp")
+BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+DATA_URL = re.compile(r"data:([\w/+-]+);base64,(.*)", re.DOTALL)
+PICTURE = re.compile(
+    r"!\[(?:[^\[\]]|\[[^\[\]]*\])*+\]"  # its description, and then
+    r"(?:\((?P<inline>(?:[^()]|\([^()]*\))*+)\)|\[(?P<label>[^\[\]]*)\])"  # its address or label
+    r"|<img\s[^<>]*?src\s*=\s*(?P<tag>\"[^\"]*\"|'[^']*'|[^\s<>]+)[^<>]*>",
+    re.IGNORECASE,
+)
+DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]]+)\]:\s*<?((?:data|attachment):[^\s>]+)>?[ \t]*$")
+
+Bundle = dict[str, str]  # a picture as a notebook stores it: base64 by its type
+
+
+def with_pictures(cell: Cell, files: Mapping[str, bytes]) -> Cell:
+    """The cell with each picture that it shows as an attachment named for its content."""
+    text, stored = cell["source"], cell.get("attachments")
+    if cell["cell_type"] == "code" or not PICTURE.search(text):
+        return cell | {"attachments": {}}
+    attached = {_plain(name): each for name, each in stored.items()} if type(stored) is dict else {}
+    labels, kept = dict(DEFINITION.findall(text)), {}
+
+    def attach(match: re.Match[str]) -> str:
+        address = match["inline"] or labels.get(match["label"]) or match["tag"] or ""
+        if not (picture := _find(address, attached, files)):
+            return match[0]
+        ((kind, data),) = picture.items()
+        name = f"{digest(data.encode())[:12]}.{kind.removeprefix('image/')}"
+        kept[name] = picture
+        return f"![picture](attachment:{name})"
+
+    text = PICTURE.sub(attach, DEFINITION.sub("", text))
+    return cell | {"source": text, "attachments": kept}
+
+
+def lacks_a_picture(text: str, attachments: Mapping[str, Bundle]) -> bool:
+    """Whether text from `with_pictures` still names one that cannot be shown."""
+    shown = {f"![picture](attachment:{name})" for name in attachments}
+    return any(match[0] not in shown for match in PICTURE.finditer(text))
+
+
+def raster(bundle: object) -> Bundle:
+    for kind, data in bundle.items() if isinstance(bundle, dict) else ():
+        data = "".join(map(str, data)) if isinstance(data, list) else str(data)
+        kind = kind.lower().replace("/jpg", "/jpeg")
+        if kind in IMAGE_TYPES and BASE64.fullmatch(data):
+            return {kind: "".join(data.split())}
+    return {}
+
+
+def _find(address: str, attached: Mapping[str, Any], files: Mapping[str, bytes]) -> Bundle:
+    untitled = re.sub(r"""(?<=\S)\s+("[^"]*"|'[^']*')$""", "", address.strip()).strip("<>\"'")
+    if inline := DATA_URL.fullmatch(untitled):
+        return raster({inline[1]: unquote(inline[2])})
+    name = _plain(untitled.removeprefix("attachment:")).removeprefix("./")
+    if name in attached:
+        return raster(attached[name])
+    for path, content in files.items():
+        if _plain(path) == name:
+            return raster({mimetypes.guess_type(path)[0] or "": base64.b64encode(content).decode()})
+    return {}
+
+
+def _plain(name: str) -> str:
+    """A name without the escapes, the kinds of space and the forms of accent that editors vary."""
+    return unicodedata.normalize("NFKC", unquote(html.unescape(re.sub(r"\\(?=\W)", "", name))))
