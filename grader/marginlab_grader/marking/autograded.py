@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from marginlab_grader.course.result import Result
-from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replies import CellRun, Run
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import Cell

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from marginlab.checking.report import PASSED
-from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replies import ExerciseRun
 from marginlab_grader.marking.verdicts import Verdicts
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, Files, tags_of

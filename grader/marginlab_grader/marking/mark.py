@@ -9,8 +9,8 @@ from marginlab_grader.course.result import ExerciseResult, Result, Status
 from marginlab_grader.marking import flags
 from marginlab_grader.marking.autograded import autograded_notebook
 from marginlab_grader.marking.holds import Holder
-from marginlab_grader.marking.rebuild import rebuild
-from marginlab_grader.marking.rebuilt import Rebuilt
+from marginlab_grader.marking.rebuilding.rebuild import rebuild
+from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt
 from marginlab_grader.marking.replies import CellRun, Run
 from marginlab_grader.marking.run import Runner
 from marginlab_grader.marking.task import Task

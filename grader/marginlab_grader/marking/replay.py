@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from marginlab.checking.judge import Verdict, judge
 from marginlab.checking.key import Key
-from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replies import CellRun, Doubts, ExerciseRun, Run
 from marginlab_grader.marking.run import Manner, Runner
 from marginlab_grader.notebook.cells import words

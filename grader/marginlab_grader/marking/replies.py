@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from marginlab.checking.outcome import Outcome, whole_characters
-from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.sandbox.causes import Cause
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from marginlab.checking.key import Key
 from marginlab.checking.outcome import Outcome, encode
 from marginlab.checking.time_limit import OUT_OF_TIME
-from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replies import CellRun, Doubts, ExerciseRun, Run, read_cause
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.sandbox.causes import LIMIT, Cause

@@ -9,7 +9,7 @@ from marginlab.checking.judge import Verdict, judge
 from marginlab.checking.key import Key
 from marginlab.checking.report import explain
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.marking.rebuilt import RebuiltCell
+from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replay import Findings, find_witnesses
 from marginlab_grader.marking.replies import Run
 from marginlab_grader.marking.run import Manner, Runner

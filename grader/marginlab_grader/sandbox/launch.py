@@ -48,7 +48,10 @@ class Sandbox:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 pipes = {"stdin": subprocess.DEVNULL, "pass_fds": [theirs.fileno()]}
-                self._server = self._python("forkserver", pipes, control=theirs.fileno()), ours
+                self._server = (
+                    self._python("linux.forkserver", pipes, control=theirs.fileno()),
+                    ours,
+                )
             if not ours.recv(16):
                 self.close()
                 raise RuntimeError("the sandbox's process did not start")

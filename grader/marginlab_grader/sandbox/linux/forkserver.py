@@ -21,7 +21,8 @@ import psutil
 
 import marginlab.plots
 from marginlab_grader.course.limits import MEGABYTE, Limits
-from marginlab_grader.sandbox import child, landlock, protections, seccomp
+from marginlab_grader.sandbox import child, protections
+from marginlab_grader.sandbox.linux import landlock, seccomp
 
 MOST_OPEN_FILES = 256
 

@@ -12,7 +12,7 @@ import struct
 from contextlib import suppress
 from functools import cache
 
-from marginlab_grader.sandbox.syscalls import FIRST_UNKNOWN, MACHINES, NUMBERS
+from marginlab_grader.sandbox.linux.syscalls import FIRST_UNKNOWN, MACHINES, NUMBERS
 
 LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 NUMBER_AT, ARCHITECTURE_AT, ARGUMENTS_AT = 0, 4, 16

@@ -3,7 +3,7 @@
 import re
 from os.path import commonprefix
 
-from marginlab_grader.marking.rebuilt import Rebuilt, RebuiltCell
+from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt, RebuiltCell
 from marginlab_grader.notebook.cell_errors import syntax_message
 from marginlab_grader.notebook.cells import TEXT_STUB, same_text, words
 from marginlab_grader.notebook.pictures import lacks_a_picture

@@ -2,9 +2,9 @@
 
 import re
 
-from marginlab_grader.marking.match_cells import match_cells
-from marginlab_grader.marking.rebuilt import Rebuilt, RebuiltCell
-from marginlab_grader.marking.written import gather_written_answers, typed_into
+from marginlab_grader.marking.rebuilding.match_cells import match_cells
+from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt, RebuiltCell
+from marginlab_grader.marking.rebuilding.written import gather_written_answers, typed_into
 from marginlab_grader.notebook.cells import Cell, Files, grade_id, same_text
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.pictures import with_pictures

@@ -1,0 +1,1 @@
+"""The warm process that forks each run, and what confines it. Linux only."""
