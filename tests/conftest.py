@@ -16,6 +16,7 @@ from marginlab_grader.marking.prepare import prepare_task
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.sandbox.launch import Sandbox
+from tests.support.jupyter import Kernel
 from tests.support.notebooks import LESSON, as_bytes
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -92,3 +93,9 @@ def grade(warm_sandbox):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def kernel(tmp_path_factory):
+    with closing(Kernel(tmp_path_factory.mktemp("kernel"))) as started:
+        yield started

@@ -51,4 +51,6 @@ def test_its_course_grades_to_the_same_marks(name, grade, tmp_path):
 def test_its_completed_notebooks_still_run(name, lesson, tmp_path):
     path = FIXTURES / name / "submitted" / "simulated-right" / lesson / f"{lesson}.ipynb"
     notebook = NotebookClient(nbformat.read(path, 4)).execute(cwd=str(tmp_path))
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output.evalue for output in outputs if output.output_type == "error"] == []
     assert notebook.cells[-1].outputs[0].data["text/plain"].startswith(f"✓ {lesson}")

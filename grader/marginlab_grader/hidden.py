@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from marginlab.checking.notebook import try_answer
+from marginlab.checking.trial import try_answer
 from marginlab_grader.authoring.keys import exercise_key
 from marginlab_grader.course.folder import SETTINGS_FILE, Course
 from marginlab_grader.exercises import exercises_of

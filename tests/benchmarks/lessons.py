@@ -7,6 +7,7 @@ from nbclient import NotebookClient
 
 from marginlab_grader.course.lessons import LESSONS
 from tests.benchmarks.measuring import header, row, seconds_for
+from tests.support.jupyter import text_of
 from tests.support.notebooks import as_bytes, solved
 
 MOVE_SLIDERS = """
@@ -33,7 +34,9 @@ def measure(folder):
         notebook = nbformat.reads(as_bytes(solved(lesson)), 4)
         notebook.cells.append(nbformat.v4.new_code_cell(MOVE_SLIDERS))
         seconds = seconds_for(NotebookClient(notebook).execute)
-        peak, redraws, sliding = json.loads(notebook.cells[-1].outputs[0].text)
+        shown = text_of(output for cell in notebook.cells for output in cell.get("outputs", []))
+        assert "This demonstration" not in shown
+        peak, redraws, sliding = json.loads(notebook.cells[-1].outputs[-1].text)
         seconds, median = seconds - sliding, sorted(redraws)[len(redraws) // 2]
         row(
             lesson, f"{seconds:.1f} s", f"{peak:.0f} MB", f"{median:.2f} s", f"{max(redraws):.2f} s"

@@ -2,13 +2,23 @@
 
 import json
 import os
+import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.courses import BIN
 from tests.support.jupyter import serving
-from tests.support.notebooks import LESSON, RIGHT, as_bytes, mistake, solved
+from tests.support.notebooks import (
+    LESSON,
+    RIGHT,
+    answering,
+    as_bytes,
+    blank,
+    mistake,
+    predict,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -32,46 +42,94 @@ def run_cell(page, text, typing=None):
     return cell.locator(".jp-OutputArea").first
 
 
-def test_reading_answering_sliding_and_validating(page, tmp_path):
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """`marginlab lab`: its folder, and a function that gives a notebook's address."""
+    folder = tmp_path_factory.mktemp("lab")
     for name, settings in QUIET_LAB.items():
-        path = tmp_path / f"home/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
+        path = folder / f"home/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
         path.write_text(json.dumps(settings))
     command = [BIN / "marginlab", "lab", "work", "--", "--no-browser"]
     env = os.environ | {"PATH": os.defpath}
-    with serving(command, tmp_path, tmp_path / "home", env) as (url, token):
-        page.goto(f"{url}lab/tree/{LESSON}.ipynb?token={token}")
-        expect(page.locator(".jp-MarkdownCell mjx-container[display]").first).to_be_visible()
-        hint = page.locator(".jp-MarkdownCell details").first
-        expect(hint.locator("p")).to_be_hidden()
-        hint.locator("summary").click()
-        expect(hint.locator("p")).to_be_visible()
-        expect(page.locator("mjx-merror")).to_have_count(0)
+    with serving(command, folder, folder / "home", env) as (url, token):
+        yield (
+            folder / "work",
+            lambda name: f"{url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}",
+        )
 
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        run_cell(page, "start_lesson(")
-        expect(run_cell(page, 'check("predict")')).to_contain_text("not answered yet")
-        run_cell(page, "def predict(", mistake("predict", "bias_forgotten"))
-        report = run_cell(page, 'check("predict")')
-        expect(report).to_contain_text("✗ predict")
-        expect(report).to_contain_text("?")
-        run_cell(page, "def predict(", RIGHT["predict"])
-        expect(run_cell(page, 'check("predict")')).to_contain_text("✓ predict: all")
 
-        for name in ("count_mistakes", "perceptron_update"):
-            run_cell(page, f"def {name}(", RIGHT[name])
-        output = run_cell(page, "plots.slider(show_update")
-        picture = output.locator("img.widget-image")
-        before = picture.screenshot(), picture.get_attribute("src")
-        output.locator(".noUi-handle").press("ArrowRight")
-        expect(picture).not_to_have_attribute("src", before[1])
-        assert picture.screenshot() != before[0]
+def open_notebook(page, address):
+    page.goto(address)
+    expect(page.get_by_text("| Idle")).to_be_visible()
 
-        page.get_by_text("Validate", exact=True).click()
-        expect(page.locator(".jp-Dialog")).to_contain_text("The following cell failed")
-        page.locator(".jp-Dialog button").last.click()
 
-        (tmp_path / "work" / "done.ipynb").write_bytes(as_bytes(solved()))
-        page.goto(f"{url}doc/tree/done.ipynb")
-        page.get_by_text("Validate", exact=True).locator("visible=true").click()
-        expect(page.locator(".jp-Dialog")).to_contain_text("Success!")
+def test_reading_answering_and_sliding(page, lab):
+    open_notebook(page, lab[1](LESSON))
+    expect(page.locator(".jp-MarkdownCell mjx-container[display]").first).to_be_visible()
+    hint = page.locator(".jp-MarkdownCell details").first
+    expect(hint.locator("p")).to_be_hidden()
+    hint.locator("summary").click()
+    expect(hint.locator("p")).to_be_visible()
+    expect(page.locator("mjx-merror")).to_have_count(0)
+
+    run_cell(page, "start_lesson(")
+    expect(run_cell(page, 'check("predict")')).to_contain_text("not answered yet")
+    run_cell(page, "def predict(", mistake("predict", "bias_forgotten"))
+    report = run_cell(page, 'check("predict")')
+    expect(report).to_contain_text("✗ predict")
+    expect(report).to_contain_text("?")
+    run_cell(page, "def predict(", RIGHT["predict"])
+    expect(run_cell(page, 'check("predict")')).to_contain_text("✓ predict: all")
+    run_cell(page, "def predict(", RIGHT["predict"].replace("-1)", "-1"))
+    expect(run_cell(page, 'check("predict")')).to_contain_text("has a syntax error on line 3")
+    run_cell(page, "def predict(", predict("while True: pass"))
+    report = run_cell(page, 'check("predict")')
+    expect(page.get_by_text("| Busy")).to_be_visible()
+    page.wait_for_timeout(500)
+    page.get_by_title("Interrupt the kernel").first.click()
+    expect(report).to_have_text(re.compile(r"^\s*○ You stopped the check of predict[^\n]*\s*$"))
+
+    for name in ("count_mistakes", "perceptron_update"):
+        run_cell(page, f"def {name}(", RIGHT[name])
+    output = run_cell(page, "plots.slider(show_update")
+    picture = output.locator(".jp-RenderedImage img")
+    before = picture.screenshot(), picture.get_attribute("src")
+    output.locator(".noUi-handle").press("ArrowRight")
+    expect(picture).not_to_have_attribute("src", before[1])
+    assert picture.screenshot() != before[0]
+
+
+def test_restart_and_run_all_then_reopen(page, lab):
+    folder, address = lab
+    notebook = answering(*RIGHT, add_bias_feature="def add_bias_feature(X:\n    return X")
+    (folder / "nearly.ipynb").write_bytes(as_bytes(notebook))
+    open_notebook(page, address("nearly"))
+    page.get_by_title("Restart the kernel and run all cells").first.click()
+    page.locator(".jp-Dialog .jp-mod-accept").click()
+    progress = cell_with(page, "progress()").locator(".jp-OutputArea")
+    expect(progress).to_contain_text("○ 01_perceptron: 10 of 11")
+    expect(progress).to_contain_text("2 still blank in the saved file")
+    expect(page.get_by_text("This demonstration waits for")).to_have_count(1)
+
+    with page.expect_response(
+        lambda response: "/api/contents/nearly" in response.url and response.request.method == "PUT"
+    ):
+        page.keyboard.press("Control+S")
+    shutil.copy(folder / "nearly.ipynb", folder / "reopened.ipynb")
+    open_notebook(page, address("reopened"))
+    output = cell_with(page, "plots.slider(show_update").locator(".jp-OutputArea").first
+    expect(output.locator(".jp-RenderedImage img")).to_be_visible()
+    expect(output.get_by_text("model not found")).to_be_attached()
+    expect(output.get_by_text("model not found")).to_be_hidden()
+
+
+def test_nothing_given_can_be_deleted_and_nothing_broken_is_offered(page, lab):
+    open_notebook(page, lab[1]("02_margins"))
+    expect(page.locator("em", has_text="Double-click the text below")).to_have_count(2)
+    expect(page.locator(".lm-MenuBar")).not_to_contain_text("Nbgrader")
+    expect(page.get_by_text("Validate", exact=True)).to_have_count(0)
+    page.locator(".jp-Cell .jp-InputPrompt").first.click()
+    for key in ("Control+A", "d", "d", "b"):  # select all, delete, and add one below
+        page.keyboard.press(key)
+    expect(page.locator(".jp-Cell")).to_have_count(len(blank("02_margins")["cells"]) + 1)

@@ -36,4 +36,4 @@ def test_the_help_lists_every_command_of_the_manual(tmp_path):
     page = (shipped_files() / "docs" / "commands.md").read_text(encoding="utf-8")
     documented = re.findall(r"(?m)^\| `(\w+)", page.partition("\n## ")[0])[1:]
     listed = re.findall(r"(?m)^\W ([a-z]+)  ", marginlab("--help", cwd=tmp_path).stdout)
-    assert sorted(listed) == sorted(documented) != []
+    assert sorted(listed) == sorted(set(documented)) != []

@@ -5,8 +5,8 @@ import pytest
 from marginlab.checking.calls import call_each
 from marginlab.checking.judge import judge
 from marginlab.checking.key import public_key
-from marginlab.checking.notebook import try_answer
-from marginlab.checking.time_limit import cpu_limit
+from marginlab.checking.time_limit import time_limit
+from marginlab.checking.trial import try_answer
 from marginlab_grader.authoring.fairness import faults
 from marginlab_grader.authoring.keys import exercise_key
 from tests.support.catalogue import each_exercise
@@ -58,7 +58,7 @@ def test_every_mutant_is_caught_or_shown_to_be_equivalent(lesson, exercise):
         inputs = [case.arguments for case in key.cases]
         survivors = set()
         for description, source in mutants(exercise.source):
-            outcomes = call_each(exercise.compile(source), inputs, key.returns, cpu_limit(3))
+            outcomes = call_each(exercise.compile(source), inputs, key.returns, time_limit(3))
             if judge(key, outcomes).credit == 1:
                 survivors.add(description)
         assert survivors == set(exercise.equivalent_mutants)

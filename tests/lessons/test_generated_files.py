@@ -80,11 +80,13 @@ def test_a_lesson_has_its_exercises_hints_questions_and_slider(lesson):
 @each_lesson
 def test_every_failure_in_a_blank_notebook_is_not_answered_yet(lesson, tmp_path):
     notebook = nbformat.read(released(lesson), 4)
-    NotebookClient(notebook, allow_errors=True).execute(cwd=str(tmp_path))
+    NotebookClient(notebook).execute(cwd=str(tmp_path))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    errors = [output.evalue for output in outputs if output.output_type == "error"]
-    assert errors
-    assert [error for error in errors if "not answered yet" not in error] == []
+    assert [output.evalue for output in outputs if output.output_type == "error"] == []
+    said = [output.get("data", {}).get("text/plain", "") for output in outputs]
+    stopped = [text for text in said if "This demonstration" in text]
+    assert stopped
+    assert [text for text in stopped if not text.endswith("is not answered yet.")] == []
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     for cell in notebook.cells:
         if grade_id(cell).startswith("test_"):

@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 
 import marginlab
-from marginlab.checking import notebook
+from marginlab.checking import trial
 from marginlab.checking.key import public_key
+from marginlab.live import calls, display
+from marginlab.live.lesson import OpenLesson, open_lesson
 from tests.support.catalogue import each_exercise
 from tests.support.courses import run
 from tests.support.notebooks import LESSON, RIGHT, mistake, predict
@@ -20,9 +22,11 @@ LABELS = "np.where(X @ w + b >= 0, 1, -1)"
 @pytest.fixture
 def cells(capsys, monkeypatch):
     """Runs sources as cells, then an expression; gives its value and what was shown."""
-    monkeypatch.setattr(notebook, "_open", notebook.OpenLesson())
-    monkeypatch.setattr(notebook, "CHECK_SECONDS", 0.5)
-    monkeypatch.setattr(notebook, "_shell", lambda: None)
+    for name, value in vars(OpenLesson()).items():
+        monkeypatch.setattr(open_lesson, name, value)
+    monkeypatch.setattr(trial, "CHECK_SECONDS", 0.5)
+    monkeypatch.setattr(display, "current_shell", lambda: None)
+    monkeypatch.setattr(calls, "current_shell", lambda: None)
 
     def run_cells(*sources):
         namespace = {name: getattr(marginlab, name) for name in marginlab.__all__}
@@ -44,6 +48,7 @@ def cells(capsys, monkeypatch):
         (predict("a = 1", "return X @ W"), "line 3, in predict"),
         (predict("exit()"), "SystemExit"),
         (predict("while True: pass"), "ran out of time"),
+        (predict("import time", "while True: time.sleep(60)"), "ran out of time"),
         (predict(LABELS), "It returned nothing"),
         (predict("return 'yes'"), "it is a str"),
         (predict(f"return {LABELS}[:, None]"), "shape"),
@@ -115,7 +120,7 @@ def spoilings(value):
 @pytest.mark.slow
 @each_exercise
 def test_a_check_never_raises_or_writes_to_stderr(lesson, exercise, capfd, monkeypatch):
-    monkeypatch.setattr(notebook, "_shell", lambda: None)
+    monkeypatch.setattr(display, "current_shell", lambda: None)
     several = len(exercise.returns) > 1
 
     def spoilt(place, number):
@@ -138,7 +143,7 @@ def test_a_check_never_raises_or_writes_to_stderr(lesson, exercise, capfd, monke
     answers += map(raising, [Hostile(), GeneratorExit(), ValueError("\ud83d")])
     # One exercise draws them all; the others would only draw the same.
     if exercise.name != "perceptron_update":
-        monkeypatch.setattr(notebook, "boundaries", lambda *_: b"")
+        monkeypatch.setattr(calls, "boundaries", lambda *_: b"")
     with warnings.catch_warnings(action="error"):
         points = [marginlab.check(exercise.name, answer) for answer in answers]
     shown = capfd.readouterr()
@@ -165,7 +170,7 @@ def test_progress_lists_every_state_with_the_instructors_points(cells):
 
 def test_only_a_wrong_boundary_is_drawn_and_a_students_text_stays_text(cells, monkeypatch):
     reports = []
-    monkeypatch.setattr(notebook, "_show", reports.append)
+    monkeypatch.setattr(calls, "show", reports.append)
     cells(mistake("perceptron_update", "label_left_out"), "check('perceptron_update')")
     cells(predict("raise ValueError('<img src=x>')"), "check('predict')")
     drawn, raised = (report.html() for report in reports)

@@ -3,11 +3,7 @@
 import pickle
 import random
 import re
-import tempfile
 from dataclasses import dataclass, field
-from pathlib import Path
-
-from jupyter_client.manager import start_new_kernel
 
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import grade_id
@@ -15,6 +11,17 @@ from tests.support.notebooks import LESSON, RIGHT, blank, cell, code, position, 
 
 ONLY_THEIRS = "on_their_machine"  # a package that the student's kernel has, and the grader lacks
 HABITS = []
+MOVE_TO = """\
+import os, sys
+os.chdir({folder!r})
+sys.path_importer_cache.clear()
+for _name in [name for name in sys.modules if name.endswith("_file")]:
+    del sys.modules[_name]
+"""
+CREDIT = """\
+_key = __import__("pickle").load(open("keys", "rb"))[{name!r}]
+__import__("marginlab").checking.trial.try_answer(_key, globals().get({name!r}))[1].credit
+"""
 
 
 @dataclass
@@ -152,49 +159,17 @@ def compose(seed):
     return work
 
 
-class Kernel:
-    """One real kernel, emptied between notebooks. It draws nothing, to save time."""
-
-    START = """
-import os, pickle, sys
-os.chdir({folder!r})
-sys.path_importer_cache.clear()
-for _name in [name for name in sys.modules if name.endswith("_file")]:
-    del sys.modules[_name]
-get_ipython().display_formatter.active_types = ["text/plain"]
-"""
-    CREDIT = (
-        "__import__('marginlab').checking.notebook.try_answer("
-        "__import__('pickle').load(open({keys!r}, 'rb'))[{name!r}], "
-        "globals().get({name!r}))[1].credit"
-    )
-
-    def __init__(self, folder, hidden_keys):
-        self._folder = folder
-        (folder / "keys").write_bytes(pickle.dumps(hidden_keys))
-        self._manager, self._client = start_new_kernel(cwd=str(folder))
-
-    def close(self):
-        self._client.stop_channels()
-        self._manager.shutdown_kernel(now=True)
-
-    def credits(self, work):
-        """What each exercise earns on the hidden cases, top to bottom, errors allowed."""
-        folder = Path(tempfile.mkdtemp(dir=self._folder))
-        for name, text in (work.files | work.kept_back | {f"{ONLY_THEIRS}.py": one("one")}).items():
-            (folder / name).write_text(text)
-        self._run("%reset -f")
-        self._run(self.START.format(folder=str(folder)))
-        credits = {}
-        for each in work.notebook["cells"]:
-            if each["cell_type"] == "code" and len(credits) < len(RIGHT):
-                self._run(each["source"])
-            if (name := grade_id(each).removeprefix("test_")) != grade_id(each):
-                asked = {"credit": self.CREDIT.format(keys=str(self._folder / "keys"), name=name)}
-                reply = self._run("", user_expressions=asked)["user_expressions"]["credit"]
-                credits[name] = float(reply["data"]["text/plain"])
-        return credits
-
-    def _run(self, source, **options):
-        quiet = {"allow_stdin": False, "stop_on_error": False, "output_hook": lambda message: None}
-        return self._client.execute_interactive(source, timeout=300, **quiet, **options)["content"]
+def credits_in(kernel, work, hidden_keys, folder):
+    """What each exercise earns on the hidden cases, run top to bottom with errors allowed."""
+    for name, text in (work.files | work.kept_back | {f"{ONLY_THEIRS}.py": one("one")}).items():
+        (folder / name).write_text(text)
+    (folder / "keys").write_bytes(pickle.dumps(hidden_keys))
+    kernel.start_afresh()
+    kernel.run(MOVE_TO.format(folder=str(folder)))
+    credits = {}
+    for each in work.notebook["cells"]:
+        if each["cell_type"] == "code" and len(credits) < len(RIGHT):
+            kernel.run(each["source"])
+        if (name := grade_id(each).removeprefix("test_")) != grade_id(each):
+            credits[name] = float(kernel.run(CREDIT.format(name=name)))
+    return credits

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
+from jupyter_client.manager import start_new_kernel
 
 CONFIG = """\
 c.ServerApp.open_browser = c.LabApp.open_browser = False
@@ -17,6 +18,14 @@ c.ServerApp.port = 0
 c.LabApp.news_url = None
 c.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
 c.LabApp.extension_manager = "readonly"
+"""
+FORGET = """\
+get_ipython().display_formatter.active_types = ["text/plain"]
+if hasattr(get_ipython(), "demonstration_variables"):
+    get_ipython().demonstration_variables.clear()
+    get_ipython().demonstration_variables.update(__name__="__main__", __builtins__=__builtins__)
+    get_ipython().demonstration_variables.unset.clear()
+    __import__("marginlab").live.lesson.open_lesson.__init__()
 """
 
 
@@ -57,3 +66,44 @@ def serving(command, cwd, home, env=os.environ, **how):
 def notebooks_served(url, token):
     listing = json.load(build_opener(ProxyHandler({})).open(f"{url}api/contents?token={token}"))
     return sorted(each["name"].removesuffix(".ipynb") for each in listing["content"])
+
+
+def text_of(outputs):
+    def text(output):
+        plain = output.get("text") or output.get("data", {}).get("text/plain", "")
+        return "".join(plain) + "\n".join(output.get("traceback", []))
+
+    return "\n".join(map(text, outputs))
+
+
+class Kernel:
+    """A real kernel, driven as an editor drives it."""
+
+    def __init__(self, folder):
+        self.manager, self.client = start_new_kernel(cwd=str(folder))
+
+    def close(self):
+        self.client.stop_channels()
+        self.manager.shutdown_kernel(now=True)
+
+    def run(self, source, cell_id=None):
+        """The text that the cell shows. `status` is what Run All goes by."""
+        content = {"code": source, "silent": False, "allow_stdin": False, "stop_on_error": False}
+        request = self.client.session.msg(
+            "execute_request", content, metadata={"cellId": cell_id} if cell_id else {}
+        )
+        self.client.shell_channel.send(request)
+        outputs = []
+        while True:
+            message = self.client.get_iopub_msg(timeout=300)
+            if message["parent_header"].get("msg_id") == request["msg_id"]:
+                if message["content"].get("execution_state") == "idle":
+                    break
+                outputs.append(message["content"])
+        self.status = self.client.get_shell_msg(timeout=300)["content"]["status"]
+        return text_of(each for each in outputs if {"text", "data", "traceback"} & set(each))
+
+    def start_afresh(self):
+        """Quicker than a restart. It draws nothing from here on, to save time too."""
+        self.run("%reset -f")
+        self.run(FORGET)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from marginlab.checking.calls import call_each
 from marginlab.checking.judge import judge
 from marginlab.checking.key import Key
-from marginlab.checking.notebook import try_answer
-from marginlab.checking.time_limit import cpu_limit
+from marginlab.checking.time_limit import time_limit
+from marginlab.checking.trial import try_answer
 from marginlab_grader.authoring import Exercise
 
 ENDLESS_SECONDS = 0.5
@@ -20,7 +20,7 @@ def faults(exercise: Exercise, key: Key) -> Iterator[str]:
             yield f"{key.name}: {name} fails '{key.cases[verdict.shown].kind}' ({verdict.stage})"
     inputs = [case.arguments for case in key.cases]
     for mistake in exercise.mistakes:
-        limit = cpu_limit(ENDLESS_SECONDS if mistake.endless else 60)
+        limit = time_limit(ENDLESS_SECONDS if mistake.endless else 60)
         verdict = judge(
             key, call_each(exercise.compile(mistake.source), inputs, key.returns, limit)
         )

@@ -53,22 +53,29 @@ def lab(
 
     Options for JupyterLab go last: marginlab lab work -- --port 9000
     """
-    from marginlab_grader.publish.lab import copy_missing_notebooks, open_jupyterlab
+    from marginlab_grader.publish.lab import (
+        copy_missing_notebooks,
+        keep_untouched_copies,
+        open_jupyterlab,
+    )
 
     if str(folder).startswith("-"):
         raise UserError("Name the folder before JupyterLab's options: marginlab lab work -- …")
+    for name in keep_untouched_copies(folder):
+        print(f'{name} has been corrected. To move your answers: marginlab.fresh_copy("{name}")')
     print(f"Copied {copy_missing_notebooks(folder)} new notebooks to {folder}.", flush=True)
     raise typer.Exit(open_jupyterlab(folder, context.args))
 
 
 @app.command()
 def release(out: Out, lessons: Lessons = None) -> None:
-    """Take up your edits in solutions/, and write the students' bundle."""
+    """Take up your edits in solutions/, and write the students' .zip, or one lesson's .ipynb."""
     course = open_intact(Path.cwd())
     chosen = course.lessons(lessons)
     from marginlab_grader.publish import bundle
 
-    print(f"Wrote {out}: {', '.join(chosen)} in {bundle.release(course, chosen, out)}/")
+    name = bundle.release(course, chosen, out)
+    print(f"Wrote {out}: {', '.join(chosen)}" + ("" if name == out.name else f" in {name}/"))
 
 
 @app.command()

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from marginlab.live.progress import TEXT_STUB
 from marginlab_grader.course.limits import MEGABYTE, Limits
 from marginlab_grader.course.submission import helpers_that_fit
 from marginlab_grader.lms.archive import CannotRead, Entry
 from marginlab_grader.marking.mark import mark
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import (
-    TEXT_STUB,
     WRITTEN_PREFIX,
     Files,
     Unreadable,

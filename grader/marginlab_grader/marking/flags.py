@@ -7,7 +7,14 @@ from marginlab.checking.report import PASSED
 from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replies import ExerciseRun
 from marginlab_grader.marking.verdicts import Verdicts
-from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, Files, tags_of
+from marginlab_grader.notebook.cells import (
+    TEST_PREFIX,
+    Cell,
+    Files,
+    is_library_cell,
+    tags_of,
+    words,
+)
 from marginlab_grader.notebook.definitions import names_answered, names_defined
 from marginlab_grader.sandbox.causes import is_installed
 from marginlab_grader.sandbox.optimisers import OPTIMISERS
@@ -44,6 +51,10 @@ def disagreement_flags(submitted: list[Cell], files: Files, verdicts: Verdicts) 
     for name in failing:
         if f"{PASSED} {name}: all " in saved and name not in verdicts.pass_in_public:
             yield f"{name} fails here, but the check that was saved in the notebook passes"
+    library = words("\n".join(cell["source"] for cell in submitted if is_library_cell(cell)))
+    for name in failing:
+        for missing in sorted(_missing_names(verdicts.run.exercises[name]) & library):
+            yield f"{name} needs {missing}, perhaps from the folded first cell, which is never run"
     for name in files:
         if name.endswith(".py") and name[:-3].isidentifier() and is_installed(name[:-3]):
             yield f"{name} was not imported, because an installed module has its name"

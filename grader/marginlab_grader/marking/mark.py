@@ -59,8 +59,8 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | Non
     result.flags = [*rebuilt.flags, *flags.shortcut_flags(notebook["cells"], code)]
     _report_cell_errors(result, verdicts, notebook)
     _hold(result, verdicts, Holder(task.limits, sandbox.secrets, code))
-    answered = [name for name, each in verdicts.results.items() if each.stage != "unanswered"]
-    result.blank = [name for name in rebuilt.blank if name not in answered]
+    result.blank = [name for name, each in verdicts.results.items() if each.stage == "unanswered"]
+    result.blank += [name for name in rebuilt.blank if name not in verdicts.results]
     result.repairs = _file_repairs(content or b"", notebook, task) + rebuilt.repairs
     result.repairs += dict.fromkeys(flags.run_repairs(verdicts))
     result.flags += flags.exercise_flags(verdicts, rebuilt.cells)

@@ -14,7 +14,8 @@ Files = dict[str, bytes]  # those that came with a notebook, by their paths from
 TEST_PREFIX = "test_"
 WRITTEN_PREFIX = "written_"
 SETUP_TAG = "setup"
-TEXT_STUB = "YOUR ANSWER HERE"
+HOW_TO_WRITE = "*Double-click the text below to write your answer. Shift+Enter shows it again.*"
+LIBRARY_FUNCTION = "_unpack_marginlab"  # in the first cell of a single-file lesson
 
 
 class Unreadable(Exception):
@@ -85,6 +86,11 @@ def grade_id(cell: Cell) -> str:
 def tags_of(cell: Cell) -> list[Any]:
     tags = cell["metadata"].get("tags")
     return tags if isinstance(tags, list) else []
+
+
+def is_library_cell(cell: Cell) -> bool:
+    """Known by its text, since hosted editors may drop its metadata."""
+    return f"def {LIBRARY_FUNCTION}(" in cell["source"] and len(cell["source"]) > 10_000
 
 
 def points_of(notebook: Notebook) -> dict[str, float]:

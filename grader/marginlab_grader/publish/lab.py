@@ -5,25 +5,46 @@ import subprocess
 import sys
 from pathlib import Path
 
+from marginlab.live.fresh import BESIDE_NOTEBOOKS
 from marginlab_grader.course.folder import SETTINGS_FILE
 from marginlab_grader.course.lessons import shipped_files
-from marginlab_grader.plumbing.files import write_if_missing
+from marginlab_grader.plumbing.files import write_atomically, write_if_missing
+
+
+def _lessons() -> list[Path]:
+    """From the course that the command is run in, or else as they ship."""
+    course = Path.cwd() if Path(SETTINGS_FILE).is_file() else shipped_files()
+    return sorted((course / "notebooks").glob("*/*.ipynb"))
 
 
 def copy_missing_notebooks(folder: Path) -> int:
-    """From the course that the command is run in, or else the lessons as they ship."""
-    course = Path.cwd() if Path(SETTINGS_FILE).is_file() else shipped_files()
-    notebooks = sorted((course / "notebooks").glob("*/*.ipynb"))
-    return sum(write_if_missing(folder / path.name, path.read_bytes()) for path in notebooks)
+    return sum(write_if_missing(folder / path.name, path.read_bytes()) for path in _lessons())
+
+
+def keep_untouched_copies(folder: Path) -> list[str]:
+    """For `fresh_copy`. Returns the notebooks whose lessons have changed since the last time."""
+    corrected = []
+    for path in _lessons():
+        copy = folder / BESIDE_NOTEBOOKS / f"{path.stem}.json"
+        if copy.is_file() and copy.read_bytes() != path.read_bytes():
+            corrected.append(path.name)
+        write_atomically(copy, path.read_bytes())
+    return corrected
 
 
 def open_jupyterlab(folder: Path, options: list[str]) -> int:
-    # Validate and Formgrader call commands that are on the PATH only in an activated venv.
+    # So that `!pip` in a cell is this environment's, though it was never activated.
     path = str(Path(sys.executable).parent) + os.pathsep + os.environ.get("PATH", "")
+    # nbgrader's menus need an instructor's course, and its Validate blocks the whole server.
+    settings = [
+        str(Path(__file__).with_name("students_lab")),
+        os.environ.get("JUPYTER_CONFIG_PATH"),
+    ]
+    environment = {"PATH": path, "JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, settings))}
     command = [sys.executable, "-m", "jupyterlab", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
-    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": path}) as server:
+    with subprocess.Popen(command, cwd=folder, env=os.environ | environment) as server:
         while True:
             try:
                 return server.wait()

@@ -1,6 +1,7 @@
 """Making nbgrader's source notebook from a lesson's text and the reference."""
 
 import hashlib
+import re
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,13 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+import marginlab.arrays
+from marginlab.checking.report import FAILED, WAITING
+from marginlab.live.demonstrations import MARK
 from marginlab_grader.authoring import Exercise
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import (
+    HOW_TO_WRITE,
     SETUP_TAG,
     TEST_PREFIX,
     WRITTEN_PREFIX,
@@ -44,17 +49,22 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
             nbgrader = _nbgrader_metadata(
                 WRITTEN_PREFIX + topic, solution=True, points=cell.metadata.points
             )
+            cells[-1].source += f"\n\n{HOW_TO_WRITE}"
             cells.append(new_markdown_cell(cell.source, metadata=nbgrader))
         elif cell.cell_type == "markdown":
-            cells.append(new_markdown_cell(cell.source, metadata={"editable": False}))
+            cells.append(
+                new_markdown_cell(cell.source, metadata={"editable": False, "deletable": False})
+            )
         else:
             tags = {"tags": tags_of(cell)} if tags_of(cell) else {}
-            fixed = {"deletable": False} if SETUP_TAG in tags_of(cell) else {}
-            cells.append(new_code_cell(cell.source, metadata=tags | fixed))
+            is_demo = SETUP_TAG not in tags_of(cell) and cell.source != "progress()"
+            code = f"{MARK}\n{cell.source}" if is_demo else cell.source
+            cells.append(new_code_cell(code, metadata=tags | {"deletable": False}))
     taken: set[str] = set()
     for cell in cells:
         # jupytext draws new ids on every read; these change only with the cell.
-        cell.id = lesson + (grade_id(cell) or cell.source)
+        words = cell.source.removeprefix(f"{MARK}\n").removesuffix(f"\n\n{HOW_TO_WRITE}")
+        cell.id = lesson + (grade_id(cell) or words)
         while (digest := hashlib.sha256(cell.id.encode()).hexdigest()[:12]) in taken:
             cell.id += "again"
         cell.id = digest
@@ -67,7 +77,7 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
 
 def _exercise_cells(lesson: str, exercise: Exercise) -> list[NotebookNode]:
     head, body = exercise.parts()
-    head = head.rstrip().removesuffix('"""').rstrip()
+    head = _with_quoted_types(head).rstrip().removesuffix('"""').rstrip()
     head += "\n\n" + textwrap.indent(f'{EVERY_CONTRACT}\n"""\n', "    ")
     answer = f"{head}    ### BEGIN SOLUTION\n{body}    ### END SOLUTION"
     test = TEST_CELL.format(lesson=lesson, name=exercise.name)
@@ -77,6 +87,13 @@ def _exercise_cells(lesson: str, exercise: Exercise) -> list[NotebookNode]:
             test, metadata=_nbgrader_metadata(TEST_PREFIX + exercise.name, points=exercise.points)
         ),
     ]
+
+
+def _with_quoted_types(head: str) -> str:
+    """So that an answer's cell runs even before the set-up cell has imported `Vector`."""
+    signature, _, docstring = head.partition('"""')
+    ours = "|".join(name for name in dir(marginlab.arrays) if name.istitle())
+    return re.sub(rf"\b({ours})\b", r'"\1"', signature) + '"""' + docstring
 
 
 def _nbgrader_metadata(
@@ -94,6 +111,8 @@ def run_source(notebook: NotebookNode, folder: Path) -> None:
     notebook.metadata = metadata
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            if output.get("name") == "stderr":
-                raise RuntimeError(f"A cell wrote to stderr:\n{cell.source}\n{output.text}")
+            said = output.get("data", {}).get("text/plain", "")
+            failed = output.output_type == "error" or said.startswith((FAILED, WAITING))
+            if failed or output.get("name") == "stderr":
+                raise RuntimeError(f"A cell failed, or wrote to stderr:\n{cell.source}\n{output}")
             output.get("data", {}).pop(WIDGET, None)

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from marginlab_grader.lms.sheets import plain_number
 from marginlab_grader.notebook.cells import (
+    HOW_TO_WRITE,
     TEST_PREFIX,
     WRITTEN_PREFIX,
     Notebook,
@@ -44,5 +45,5 @@ def questions(source: Notebook) -> dict[str, str]:
         if nbgrader.get("solution") and nbgrader.get("grade"):
             is_text = public and before["cell_type"] == "markdown"
             text = re.split(r"(?m)^#+ .*$", before["source"])[-1] if is_text else ""
-            found[grade_id(cell)] = text.strip()
+            found[grade_id(cell)] = text.replace(HOW_TO_WRITE, "").strip()
     return found

@@ -5,7 +5,8 @@ import subprocess
 import sys
 import traceback
 import warnings
-from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
 from marginlab.checking.calls import CappedText, message_of
+from marginlab.live.demonstrations import MARKED, Variables
+from marginlab.live.lesson import open_lesson
 from marginlab_grader.notebook.definitions import without_wrappers
 from marginlab_grader.sandbox.causes import Cause, cause_of
 from marginlab_grader.sandbox.modes import Mode
@@ -36,6 +39,8 @@ class Shell(InteractiveShell):
     most_output: int
     scratch: Path
     spoiled: Spoiled
+    demonstration_variables: Variables
+    _in_demonstration = False
     _reply: dict[str, Any]
 
     @classmethod
@@ -44,6 +49,7 @@ class Shell(InteractiveShell):
         shell = cls.instance(config=config, displayhook_class=KeepResult)
         shell.most_output, shell.scratch = most_output, scratch
         shell.spoiled = Spoiled(shell.user_ns)
+        shell.demonstration_variables = Variables(shell.user_ns)
         shell.display_formatter.active_types = ["text/plain"]  # type: ignore[union-attr]
         return shell
 
@@ -73,11 +79,30 @@ class Shell(InteractiveShell):
         self._mode, self._why_skipped, self._reply = mode, why_skipped or Cause(), {}
         # In a test, whatever reaches stderr costs the points, and a warning should not.
         quiet = warnings.catch_warnings(action="ignore") if mode == "test" else nullcontext()
-        with redirect_stdout(out), redirect_stderr(err), quiet:
+        with redirect_stdout(out), redirect_stderr(err), quiet, self._names_for(code):
             if error := self.run_cell(without_wrappers(code)).error_before_exec:
                 self._note(error)
         texts = {"stdout": out.getvalue(), "stderr": err.getvalue()}
         return self._reply | texts | {"result": hook.text[: self.most_output]}
+
+    @contextmanager
+    def _names_for(self, code: str) -> Iterator[None]:
+        """A demonstration has variables of its own here, as it has in the student's kernel."""
+        variables = self.demonstration_variables
+        if not MARKED.search(code):
+            yield
+            variables.claim(code)
+            return
+        self.user_ns, self._in_demonstration = variables, True
+        try:
+            yield
+        finally:
+            self.user_ns, self._in_demonstration = variables.notebook, False
+            variables.lend(open_lesson.is_exercise)
+
+    @property
+    def user_global_ns(self) -> dict[str, Any]:
+        return self.user_ns if self._in_demonstration else super().user_global_ns
 
     async def run_ast_nodes(  # type: ignore[override]
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any

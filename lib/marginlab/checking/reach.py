@@ -22,13 +22,18 @@ def names_reached(function: object, namespace: Mapping[str, object]) -> set[str]
         if id(item) in seen:
             continue
         seen[id(item)] = item
-        if type(item) is FunctionType and item.__globals__ is namespace:
+        if type(item) is FunctionType and _notebook_of(item) is namespace:
             names = set(_globals_in(item.__code__))
             reached |= names | {item.__qualname__}  # its own name, in case it came by an alias
             waiting += map(namespace.get, names)
         with suppress(Exception):  # a student's object may raise at any look
             waiting += _held_by(item, namespace.get("__name__"))
     return reached
+
+
+def _notebook_of(function: FunctionType) -> object:
+    """One that was typed into a demonstration has globals that lead to the notebook's."""
+    return getattr(function.__globals__, "notebook", function.__globals__)
 
 
 def _globals_in(code: CodeType) -> Iterator[str]:

@@ -41,7 +41,7 @@ class Report:
             for label, value in self.rows
         )
         grid = "display:grid;grid-template-columns:max-content 1fr;gap:.1em 1em;margin:.4em 0"
-        parts = [f"<b>{self.sign} {escape(self.headline)}</b>"]
+        parts = [f"<b>{self.sign} {_with_code(self.headline)}</b>"]
         parts += [f'<div style="{grid}">{rows}</div>'] if rows else []
         parts += [f'<div style="margin:.4em 0">{_with_code(note)}</div>' for note in self.notes]
         if self.picture:

@@ -1,12 +1,14 @@
 """Stopping an endless loop from inside the same process, on any system."""
 
 import ctypes
+import signal
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 POLL_SECONDS = 0.02
+CLOCK_SHARE = 1.5  # on the clock it may take this much longer, as the machine may be busy
 OUT_OF_TIME = "ran out of time"
 
 
@@ -15,18 +17,29 @@ class OutOfTime(BaseException):
 
 
 @contextmanager
-def cpu_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime in the block once it has used `seconds` of processor time."""
-    thread = ctypes.c_ulong(threading.get_ident())
-    deadline = time.process_time() + seconds
-    finished = threading.Event()
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise OutOfTime in the block once it has used `seconds` of processor time, or slept."""
+    thread, finished = threading.get_ident(), threading.Event()
+    cpu_end, clock_end = time.process_time() + seconds, time.monotonic() + CLOCK_SHARE * seconds
+    # Only a signal cuts a sleep short, and Windows has none for it.
+    by_signal = hasattr(signal, "SIGALRM") and thread == threading.main_thread().ident
+
+    def stop(*_: object) -> None:
+        if not finished.is_set():
+            raise OutOfTime
 
     def watch() -> None:
-        # Windows has no alarm signal. Raising again gets past most bare `except` clauses.
-        while not finished.wait(POLL_SECONDS):
-            if time.process_time() > deadline:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
+        left = seconds
+        # Raising again gets past most bare `except` clauses.
+        while not finished.wait(max(left / 2, POLL_SECONDS)):
+            left = min(cpu_end - time.process_time(), clock_end - time.monotonic())
+            if left <= 0 and by_signal:
+                signal.pthread_kill(thread, signal.SIGALRM)
+            elif left <= 0:
+                target = ctypes.c_ulong(thread)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(OutOfTime))
 
+    previous = signal.signal(signal.SIGALRM, stop) if by_signal else None
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
@@ -34,3 +47,5 @@ def cpu_limit(seconds: float) -> Iterator[None]:
     finally:
         finished.set()
         watcher.join()
+        if by_signal:
+            signal.signal(signal.SIGALRM, previous or signal.SIG_DFL)

@@ -1,10 +1,23 @@
 """Sliders that redraw a picture."""
 
+import base64
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any
 
+from marginlab.live.demonstrations import Waiting
 from marginlab.plots.canvas import Picture
+
+# A saved slider has no widget behind it, and JupyterLab would put an error in its place.
+WITHOUT_A_KERNEL = """<style class="marginlab-slider">
+.jp-OutputArea:has(.marginlab-slider) .jp-OutputArea-output.jupyter-widgets:not(:has(*)) {
+  visibility: hidden; font-size: 0;
+  &::before {
+    visibility: visible; font: italic 13px sans-serif; opacity: 0.75;
+    content: "Run this cell to bring the slider back.";
+  }
+}
+</style>"""
 
 
 def slider(
@@ -36,19 +49,32 @@ def slider(
     def current() -> Picture:
         return draw(**{name: control.value for name, control in controls.items()})
 
-    first = current()
-    image = ipywidgets.Image(value=first.png(), format="png", layout={"align_self": "flex-start"})
-    problem = ipywidgets.HTML()
+    first, problem = _shown(current()), ipywidgets.HTML()
 
     def redraw(change: object) -> None:
         # An error in a widget's callback would reach only JupyterLab's log.
         try:
-            image.value, problem.value = current().png(), ""
+            bundle, metadata = _shown(current())
+            picture.update(bundle, metadata=metadata, raw=True)
+            problem.value = ""
+        except Waiting as waiting:
+            problem.value = escape(f"This slider waits for {waiting}.")
         except Exception as error:
             problem.value = escape(f"Could not redraw. {type(error).__name__}: {error}")
 
+    class Controls(ipywidgets.VBox):  # type: ignore[misc]
+        def __repr__(self) -> str:
+            return f"<Sliders: {', '.join(controls)}>"
+
     for control in controls.values():
         control.observe(redraw, names="value")
-    box = ipywidgets.VBox([*controls.values(), problem, image])
-    still = {"image/png": bytes(image.value), "text/plain": f"<Slider: {first.description}>"}
-    display(box._repr_mimebundle_() | still, raw=True)
+    # The picture is an ordinary output, so it is still there when the notebook is reopened.
+    display({"text/html": WITHOUT_A_KERNEL, "text/plain": ""}, raw=True)
+    display(Controls([*controls.values(), problem]))
+    picture = display(first[0], metadata=first[1], raw=True, display_id=True)
+
+
+def _shown(picture: Picture) -> tuple[dict[str, str], dict[str, Any]]:
+    png = base64.b64encode(picture.png()).decode()
+    bundle = {"image/png": png, "text/plain": f"<Slider: {picture.description}>"}
+    return bundle, {"image/png": {"alt": picture.description}}

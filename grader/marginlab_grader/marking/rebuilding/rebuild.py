@@ -2,10 +2,11 @@
 
 import re
 
+from marginlab.live.demonstrations import MARK
 from marginlab_grader.marking.rebuilding.match_cells import match_cells
 from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt, RebuiltCell
 from marginlab_grader.marking.rebuilding.written import gather_written_answers, typed_into
-from marginlab_grader.notebook.cells import Cell, Files, grade_id, same_text
+from marginlab_grader.notebook.cells import Cell, Files, grade_id, is_library_cell, same_text
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.pictures import with_pictures
 from marginlab_grader.notebook.roles import Original
@@ -16,6 +17,7 @@ CHECK_LINE = re.compile(r"(?m)^check\([^;#\n]*\)[ \t]*$")
 
 def rebuild(submitted_cells: list[Cell], originals: list[Original], files: Files) -> Rebuilt:
     rebuilt = Rebuilt()
+    submitted_cells = [each for each in submitted_cells if not is_library_cell(each)]
     found = [None if i is None else originals[i] for i in match_cells(submitted_cells, originals)]
     for submitted, original in zip(submitted_cells, found, strict=True):
         copies = (
@@ -89,7 +91,7 @@ def _take(rebuilt: Rebuilt, submitted: Cell, original: Original | None, copies: 
 
 
 def _new_lines(code: str, original: Original) -> str:
-    given = {"", *map(str.strip, original.released.splitlines())}
+    given = {"", MARK, *map(str.strip, original.released.splitlines())}
     return "\n".join(line for line in code.splitlines() if line.strip() not in given)
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from marginlab_grader.notebook.cells import same_text
 from marginlab_grader.notebook.roles import Original, Role
 
 
@@ -18,8 +17,7 @@ class RebuiltCell:
 
     @property
     def is_edited_demo(self) -> bool:
-        demo = self.original if self.role == "demo" else None
-        return bool(demo and not self.put_back and not same_text(self.text, demo.released))
+        return self.role == "demo" and bool(self.typed)
 
     @property
     def is_students_code(self) -> bool:

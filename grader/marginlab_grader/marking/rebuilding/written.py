@@ -3,9 +3,10 @@
 import re
 from os.path import commonprefix
 
+from marginlab.live.progress import TEXT_STUB
 from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt, RebuiltCell
 from marginlab_grader.notebook.cell_errors import syntax_message
-from marginlab_grader.notebook.cells import TEXT_STUB, same_text, words
+from marginlab_grader.notebook.cells import HOW_TO_WRITE, same_text, words
 from marginlab_grader.notebook.pictures import lacks_a_picture
 from marginlab_grader.notebook.roles import Original
 
@@ -20,7 +21,9 @@ def typed_into(text: str, given: str) -> tuple[str, bool]:
 
     An edit that adds nothing may be no more than the wording of another release.
     """
-    ours, theirs = TOKEN.findall(given), TOKEN.findall(text)
+    ours, theirs = (
+        TOKEN.findall(each.replace(f"\n\n{HOW_TO_WRITE}", "")) for each in (given, text)
+    )
     start = len(commonprefix([ours, theirs]))
     end = len(commonprefix([ours[start:][::-1], theirs[start:][::-1]]))
     typed, removed = ("".join(each[start : len(each) - end]).strip() for each in (theirs, ours))
@@ -69,7 +72,11 @@ def _may_be_prose(cell: RebuiltCell) -> bool:
     if cell.role == "note":
         return cell.text.strip() != TEXT_STUB
     if cell.role == "answer":  # what is indented belongs to the function
-        outside = [line for line in cell.typed.splitlines() if not line[0].isspace()]
+        outside = [
+            line
+            for line in cell.typed.splitlines()
+            if not line.startswith((" ", "\t", "def ", ")"))
+        ]
         return bool(PROSE_IN_CODE.search("\n".join(outside)))
     if cell.role in ("own", "demo") and cell.typed:
         return bool(PROSE_IN_CODE.search(cell.typed) or syntax_message(cell.text))

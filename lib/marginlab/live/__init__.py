@@ -1,0 +1,1 @@
+"""What happens in a student's running notebook: checks, progress and demonstrations."""

@@ -1,0 +1,51 @@
+"""Noticing when a function in the kernel is no longer what its cell holds."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from marginlab.checking.calls import message_of
+
+DEFINES = re.compile(r"^def[ \t]+(\w+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Stale:
+    why: str  # a sentence
+    is_syntax_error: bool = False
+
+
+class CellLog:
+    def __init__(self) -> None:
+        self.stale: dict[str, Stale] = {}
+        self._defined: dict[str, tuple[object, str]] = {}  # each function, and its cell's id
+
+    def ran(
+        self, code: str, cell_id: str, error: BaseException | None, namespace: Mapping[str, object]
+    ) -> None:
+        """`cell_id` is "" if the editor sends none."""
+        named = set(DEFINES.findall(code))
+        for name, (function, home) in list(self._defined.items()):
+            if namespace.get(name) is not function:
+                self.stale.pop(name, None)
+                if name not in named:
+                    del self._defined[name]
+            elif cell_id and cell_id == home and name not in named:
+                gone = Stale(f"The cell that defined `{name}` no longer does.")
+                self.stale[name] = _failure(name, error) if error else gone
+        for name in named:
+            function, home = self._defined.get(name, (None, ""))
+            if namespace.get(name) is not function:
+                self._defined[name] = namespace.get(name), cell_id
+            # A broken copy in another cell leaves the function as its own cell has it.
+            elif error and (cell_id == home or not cell_id or function is None):
+                self._defined[name] = function, cell_id
+                self.stale[name] = _failure(name, error)
+
+
+def _failure(name: str, error: BaseException) -> Stale:
+    if isinstance(error, SyntaxError):
+        line = f" on line {error.lineno}" if error.lineno else ""
+        return Stale(f"The cell of `{name}` has a syntax error{line}: {error.msg}.", True)
+    cause = f"{type(error).__name__}: {message_of(error)}"
+    return Stale(f"The cell of `{name}` stopped before it defined it ({cause}).")

@@ -1,0 +1,145 @@
+"""`fresh_copy`: a lesson as it was given out, with the student's work carried over."""
+
+import json
+import re
+from difflib import SequenceMatcher
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from marginlab.live.demonstrations import MARKED
+
+Cell = dict[str, Any]
+
+# Where untouched lessons are kept: by `marginlab lab` beside the notebooks, and in a bundle.
+BESIDE_NOTEBOOKS, IN_THE_PACKAGE = ".lessons", Path(__file__).parent.parent / "lessons"
+ALIKE = 0.7
+
+
+class NoFreshCopy(Exception):
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def fresh_copy(notebook: str | Path, onto: str | Path | None = None) -> None:
+    """Write a whole, up-to-date copy of a lesson that holds your answers and your own cells.
+
+    `notebook` is your saved file, and is left as it is. `onto` is a corrected notebook, if you
+    were sent one alone.
+    """
+    path = Path(notebook)
+    old = _read(path)["cells"]
+    folders = [path.parent / BESIDE_NOTEBOOKS, IN_THE_PACKAGE]
+    given = [Path(onto)] if onto else [each for folder in folders for each in folder.glob("*.json")]
+    lessons = {each: _read(each) for each in given}
+    best = max(lessons, key=lambda each: _shared(old, lessons[each]["cells"]), default=None)
+    if best is None or not _shared(old, lessons[best]["cells"]):
+        raise NoFreshCopy(f"{path} is not one of the lessons that are here.")
+    cells, changed = _carry_over(old, lessons[best]["cells"])
+    names = (f"{best.stem}-fresh{number if number > 1 else ''}.ipynb" for number in count(1))
+    out = next(Path(name) for name in names if not Path(name).exists())
+    out.write_text(json.dumps(lessons[best] | {"cells": cells}, indent=1), encoding="utf-8")
+    print(f"Wrote {out}, with your answers and your own cells. Work in it from now on.")
+    print(f"{path} is as it was.", end=" ")
+    print(
+        f"If you changed the lesson's own cells ({changed} differ), look there." if changed else ""
+    )
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            cell["source"], cell["metadata"] = "".join(cell["source"]), cell.get("metadata") or {}
+    except OSError:
+        raise NoFreshCopy(f"There is no file {path} in {Path.cwd()}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise NoFreshCopy(f"{path} is not a notebook, or it is cut short.") from None
+    return notebook
+
+
+def _name(cell: Cell) -> str:
+    return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
+
+
+def _is_answer(cell: Cell) -> bool:
+    return bool(cell["metadata"].get("nbgrader", {}).get("solution"))
+
+
+def _defines(cell: Cell, name: str) -> bool:
+    return bool(name and re.search(rf"(?m)^def {re.escape(name)}\b", cell["source"]))
+
+
+def _shared(old: list[Cell], lesson: list[Cell]) -> int:
+    names = [_name(cell) for cell in lesson if _is_answer(cell)]
+    return sum(any(_name(cell) == name or _defines(cell, name) for cell in old) for name in names)
+
+
+def _carry_over(old: list[Cell], lesson: list[Cell]) -> tuple[list[Cell], int]:
+    """The new cells, and how many of the lesson's own were different in the old notebook."""
+    places = _places(old, lesson)
+    after: dict[int, list[Cell]] = {place: [] for place in range(-1, len(lesson))}
+    changed, last = 0, -1
+    for number, cell in enumerate(old):
+        place, own = places.get(number), cell["source"]
+        if place is not None:
+            given, last = lesson[place], place
+            if _is_answer(given):
+                given["source"] = own
+                if given["cell_type"] != "code" and "attachments" in cell:
+                    given["attachments"] = cell["attachments"]
+                continue
+            # What was typed above or below the lesson's text is the student's.
+            before, found, below = own.partition(given["source"])
+            changed += not found
+            own = f"{before}\n{below}".strip("\n") if found else ""
+        if own.strip():
+            is_check = place is not None and _name(lesson[place])
+            after[last - 1 if is_check else last].append(_own_cell(cell, own, number))
+    return after[-1] + [
+        c for place, cell in enumerate(lesson) for c in [cell, *after[place]]
+    ], changed
+
+
+def _own_cell(cell: Cell, source: str, number: int) -> Cell:
+    metadata = {
+        name: value
+        for name, value in cell["metadata"].items()
+        if name not in ("nbgrader", "editable", "deletable")
+    }
+    own = cell | {"source": source, "metadata": metadata, "id": f"own-{number}"}
+    return own | {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else own
+
+
+def _places(old: list[Cell], lesson: list[Cell]) -> dict[int, int]:
+    """For each old cell that is one of the lesson's, which one. The surest signs come first."""
+
+    def same_name(cell: Cell, given: Cell) -> bool:
+        return _name(cell) == _name(given) != "" or cell.get("id", "") == given.get("id")
+
+    def same_text(cell: Cell, given: Cell) -> bool:
+        return cell["source"] == given["source"] or _defines(cell, _name(given))
+
+    def reworded(cell: Cell, given: Cell) -> bool:
+        ours, theirs = (MARKED.sub("", each["source"]).split() for each in (cell, given))
+        comparable = cell["cell_type"] == given["cell_type"] and not _is_answer(given)
+        return comparable and SequenceMatcher(None, ours, theirs).ratio() > ALIKE
+
+    places: dict[int, int] = {}
+    for matches in (same_name, same_text, reworded):
+        for number, cell in enumerate(old):
+            free = (place for place in range(len(lesson)) if place not in places.values())
+            found = (place for place in free if matches(cell, lesson[place]))
+            if number not in places and (place := next(found, None)) is not None:
+                places[number] = place
+    # With its metadata gone, a written answer is known only by the question above it.
+    for number, cell in enumerate(old):
+        place = places.get(number - 1, len(lesson)) + 1
+        is_free = place < len(lesson) and place not in places.values() and number not in places
+        if (
+            is_free
+            and _is_answer(lesson[place])
+            and cell["cell_type"] == lesson[place]["cell_type"]
+        ):
+            places[number] = place
+    return places
