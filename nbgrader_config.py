@@ -13,6 +13,13 @@ c.Autograde.sanitize_preprocessors = ["marginlab_grader.nbgrader_hooks.GradeInSa
 c.Autograde.autograde_preprocessors = []
 # Generating a lesson again keeps its manual marks, even if its cells have changed.
 c.GenerateAssignment.preprocessors = ["marginlab_grader.nbgrader_hooks.ReleaseAndReconcile"]
+# nbgrader's other commands take marginlab's way too, or say which to use.
+c.GenerateFeedback.exporter_class = "marginlab_grader.nbgrader_hooks.WriteFeedback"
+c.ExchangeFactory.release_assignment = "marginlab_grader.nbgrader_hooks.NoRelease"
+c.ExchangeFactory.collect = "marginlab_grader.nbgrader_hooks.NoCollect"
+c.ExchangeFactory.release_feedback = "marginlab_grader.nbgrader_hooks.NoReleaseFeedback"
+c.ZipCollectApp.extractor_plugin = "marginlab_grader.nbgrader_hooks.NoZipCollect"
+c.ExportApp.plugin_class = "marginlab_grader.nbgrader_hooks.NoExport"
 
 # Late work loses nothing unless you say so here. "zero" gives it no points.
 # c.LateSubmissionPlugin.penalty_method = "zero"

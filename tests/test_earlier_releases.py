@@ -12,14 +12,19 @@ import pytest
 from nbclient import NotebookClient
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.course.result import read_result
+from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.digests import content_digest
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.bundle import release
-from marginlab_grader.results.export import export
+from marginlab_grader.publish.update import shipped_lessons, update_lessons
+from marginlab_grader.results.explain import explain_marks
 from marginlab_grader.results.feedback import write_feedback
-from tests.support.courses import read_csv
+from tests.support.courses import files_in, marginlab, nbgrader, read_csv
 from tests.support.notebooks import LESSON
+from tests.support.pages import page_of
 
 pytestmark = pytest.mark.slow
 
@@ -28,29 +33,53 @@ each_release = pytest.mark.parametrize("name", ["release-1.0"])
 
 
 @each_release
-def test_its_course_grades_to_the_same_marks(name, grade, tmp_path):
+def test_its_course_keeps_its_marks_with_no_regrade_and_with_one(name, grade, tmp_path):
     course = Course.open(shutil.copytree(FIXTURES / name, tmp_path / name))
     write_atomically(course.seed_file, "no seed is ever committed")
     stored = read_result(course.autograded("simulated-slip", LESSON))
     assert stored.exercises["predict"].mistake == "bias_forgotten"
-    for lesson in LESSONS:
-        grade(course, lesson, force=True)
-    export(course, list(LESSONS), "csv", tmp_path / "marks.csv")
-    for now, then in zip(
-        *(read_csv(f / "marks.csv") for f in (tmp_path, course.root)), strict=True
-    ):
-        assert now.items() >= then.items()
+    results, lessons = files_in(course.root / "autograded"), course.lessons()
+
+    def assert_same_marks():
+        marginlab("export", "--out", tmp_path / "marks.csv", cwd=course.root)
+        now, then = (read_csv(folder / "marks.csv") for folder in (tmp_path, course.root))
+        assert [row.items() >= old.items() for row, old in zip(now, then, strict=True)] == [
+            True
+        ] * len(then)
+
+    assert_same_marks()
     write_feedback(course, [LESSON], tmp_path / "feedback.zip")
-    page = course.root / "feedback" / "simulated-right" / LESSON / f"{LESSON}.html"
-    assert "A simulated comment." in page.read_text(encoding="utf-8")
-    assert release(course, list(LESSONS), tmp_path / "students.zip")
+    assert "A simulated comment." in page_of(course, "simulated-right")
+    assert "--force` would use the newer grader" in marginlab("grade", cwd=course.root).stdout
+    assert "returned" in "".join(explain_marks(course, LESSON, "simulated-slip"))
+    update_lessons(course)
+    assert content_digest(read_source(course.source(LESSON))) == content_digest(
+        read_source(shipped_lessons()[LESSON])
+    )
+    assert release(course, lessons, tmp_path / "students.zip")
+    assert_same_marks()
+    assert files_in(course.root / "autograded") == results
+
+    for lesson in lessons:
+        assert describe_moves(lesson, grade(course, lesson, force=True).moves) == []
+    assert_same_marks()
 
 
-@each_release
-@pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.parametrize(("name", "lesson"), [("release-1.0", lesson) for lesson in LESSONS])
 def test_its_completed_notebooks_still_run(name, lesson, tmp_path):
     path = FIXTURES / name / "submitted" / "simulated-right" / lesson / f"{lesson}.ipynb"
     notebook = NotebookClient(nbformat.read(path, 4)).execute(cwd=str(tmp_path))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.evalue for output in outputs if output.output_type == "error"] == []
     assert notebook.cells[-1].outputs[0].data["text/plain"].startswith(f"✓ {lesson}")
+
+
+def test_a_course_of_1_0_gets_todays_safeguards(tmp_path):
+    root = shutil.copytree(FIXTURES / "release-1.0", tmp_path / "course")
+    write_atomically(root / ".marginlab" / "seed", "a seed")
+    assert "Added lines to nbgrader_config.py" in marginlab("feedback", cwd=root).stderr
+    assert marginlab("feedback", cwd=root).stderr == ""
+    pages = files_in(root / "feedback")
+    nbgrader("generate_feedback", LESSON, "--force", cwd=root)
+    assert files_in(root / "feedback") == pages
+    assert "/submitted/" in (root / ".gitignore").read_text()

@@ -10,10 +10,13 @@ from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.freshness import Freshness
+from marginlab_grader.results.feedback import write_feedback
 from tests.support.courses import (
     STOCK_CONFIG,
     auto_scores,
+    collect_zip,
     editing,
+    files_in,
     mark_by_hand,
     nbgrader,
     submit,
@@ -26,7 +29,9 @@ from tests.support.notebooks import (
     as_bytes,
     blank,
     cell,
+    copy_of,
     instructors_test,
+    mistake,
     solved,
     without_demonstrations,
 )
@@ -86,3 +91,41 @@ def test_with_the_courses_config_nbgrader_takes_marginlabs_way(course):
     nbgrader("autograde", LESSON, "--force", "--student", "bom", cwd=course.root)
     assert totals(course)["bom"] == AUTOMATIC + 2
     assert read.grades(course, LESSON)["bom"]["written_averaging"].manual == 2
+
+
+@pytest.fixture(scope="module")
+def with_pages(new_course, tmp_path_factory, grade):
+    course = Course.open(shutil.copytree(new_course.root, tmp_path_factory.mktemp("p") / "course"))
+    collect_zip(course, {"a.ipynb": solved(predict=mistake("predict", "bias_forgotten"))})
+    grade(course)
+    write_feedback(course, [LESSON])
+    return course
+
+
+@pytest.mark.parametrize(
+    ("command", "instead"),
+    [
+        (f"release_assignment {LESSON} --course c", "release"),
+        (f"collect {LESSON} --update --course c", "collect"),
+        (f"zip_collect {LESSON} --force", "collect"),
+        (f"release_feedback {LESSON} --course c", "feedback"),
+        ("export", "export"),
+    ],
+)
+def test_a_command_that_would_do_harm_names_ours(with_pages, command, instead):
+    before = files_in(with_pages.root)
+    done = nbgrader(*command.split(), cwd=with_pages.root, check=False)
+    assert (done.returncode, f"Use `marginlab {instead}" in done.stderr) == (1, True)
+    assert files_in(with_pages.root) == before
+
+
+def test_a_command_that_fails_has_deleted_nothing(with_pages, tmp_path):
+    course = Course.open(shutil.copytree(with_pages.root, tmp_path / "course"))
+    with editing(course) as source:
+        add(source, "predict", copy_of(source, "predict"))
+    kept = [course.root / name for name in ("notebooks", "autograded", "feedback")]
+    before = list(map(files_in, kept))
+    for command in ("generate_assignment", "autograde"):
+        done = nbgrader(command, LESSON, "--force", cwd=course.root, check=False)
+        assert (done.returncode, "cannot release solutions/" in done.stderr) == (1, True)
+    assert list(map(files_in, kept)) == before

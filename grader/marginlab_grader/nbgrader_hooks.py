@@ -1,71 +1,116 @@
-"""What a course's nbgrader_config.py plugs in, so that nbgrader's commands and Formgrader's
-buttons take the same way as marginlab's."""
+"""What a course's nbgrader_config.py plugs in. Each of nbgrader's commands, and each of
+Formgrader's buttons, then does what marginlab would or says which command to use.
 
-import pickle
-from functools import lru_cache
+nbgrader makes these before it touches a file, and deletes its old output as soon as it starts work.
+So each does the whole job when it is made, and leaves nbgrader nothing to convert.
+"""
+
+import subprocess
+import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-import nbformat
 from nbconvert.exporters import NotebookExporter
-from nbformat import NotebookNode
+from nbgrader.converters import NbGraderException
+from nbgrader.exchange import default
+from nbgrader.plugins import ExportPlugin, ExtractorPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from marginlab_grader.batch.store import Finished, store
-from marginlab_grader.batch.worker import do_job
-from marginlab_grader.course.limits import Limits
-from marginlab_grader.course.submission import Submission
-from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.gradebook.freshness import Freshness
-from marginlab_grader.gradebook.lateness import apply_late_penalties
 from marginlab_grader.gradebook.lost_state import open_intact
-from marginlab_grader.gradebook.reconcile import reconcile
-from marginlab_grader.marking.prepare import prepare_task
-from marginlab_grader.notebook.cells import parse_notebook, read_source
-from marginlab_grader.notebook.strip import student_notebook
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.publish.edits import take_up_edits
 
-Resources = dict[str, Any]
+
+def _take_over(converter: Any) -> dict[str, list[str]]:
+    """The students that it was asked about, by lesson."""
+    asked: dict[str, list[str]] = {}
+    for folder in map(Path, converter.assignments):
+        if folder.parent.name not in converter.coursedir.student_id_exclude.split(","):
+            asked.setdefault(folder.name, []).append(folder.parent.name)
+    converter.assignments = {}
+    return asked
+
+
+def _refuse(converter: Any, why: str) -> NoReturn:
+    converter.log.error("%s", why)
+    raise NbGraderException(why)
+
+
+def _marginlab(converter: Any, *arguments: str) -> None:
+    """In a process of its own, since Formgrader's is the Jupyter server."""
+    command = [sys.executable, "-X", "utf8", "-m", "marginlab_grader", *arguments]
+    done = subprocess.run(
+        command, cwd=converter.coursedir.root, capture_output=True, encoding="utf-8"
+    )
+    if done.returncode:
+        _refuse(converter, f"`marginlab {arguments[0]}` said: {done.stdout}{done.stderr}")
+    converter.log.info("%s", done.stderr + done.stdout)
 
 
 class UnreadExporter(NotebookExporter):
-    """Leaves the reading of a submission to marginlab, which copes with damaged files."""
+    """Autograde is `marginlab grade`. Courses have it under this name."""
 
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        path = Path(filename)
-        if path.parents[2].name == "autograded":  # nbgrader's second pass, over our own output
-            return path.read_text(encoding="utf-8"), resources | {"output_extension": ".ipynb"}
-        return self.from_notebook_node(nbformat.v4.new_notebook(), resources, **options)
-
-
-@lru_cache(maxsize=1)
-def _packed_task(lesson: str, source: bytes, seed: str, limits: Limits) -> bytes:
-    return pickle.dumps(prepare_task(lesson, parse_notebook(source), seed, limits))
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        converter: Any = self.parent
+        for lesson, students in _take_over(converter).items():
+            arguments = ["--force"] if converter.force else []
+            if converter.coursedir.student_id != "*" or converter.coursedir.student_id_exclude:
+                arguments += [f"--student={student}" for student in students]
+            _marginlab(converter, "grade", lesson, *arguments)
 
 
-class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
-    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        course = open_intact(Path.cwd())  # nbgrader changes to the course's folder
-        student, lesson = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
-        course.lessons([lesson])
-        with course.locked():
-            source = course.source(lesson).read_bytes()
-            task = _packed_task(lesson, source, course.seed(), course.limits)
-            reconcile(course, lesson, parse_notebook(source))
-            submission = Submission(course, student, lesson)
-            fingerprint = Freshness(course, lesson).fingerprint(submission)
-            marked = do_job(task, submission.content, submission.files, str(course.root))
-            with open_gradebook(course) as book:
-                store(course, book, lesson, [Finished(submission, fingerprint, marked)])
-            apply_late_penalties(course, lesson)
-        for protection in marked.result.missing_protections:
-            self.log.warning("Students' code ran without this protection: %s", protection)
-        return nbformat.reads(marked.notebook, 4), resources
+class WriteFeedback(NotebookExporter):
+    """Generate Feedback is `marginlab feedback`. nbgrader's own pages would show hidden cases."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for lesson in _take_over(self.parent):
+            _marginlab(self.parent, "feedback", lesson)
 
 
 class ReleaseAndReconcile(NbGraderPreprocessor):  # type: ignore[misc]
-    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        course, lesson = open_intact(Path.cwd()), resources["nbgrader"]["assignment"]
-        source = read_source(course.source(*course.lessons([lesson])))
-        released = student_notebook(lesson, source)
-        reconcile(course, lesson, source)
-        return nbformat.reads(released, 4), resources
+    """Generate is `marginlab release`, without the bundle."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        converter = self.parent.parent
+        lessons = list(_take_over(converter))
+        try:
+            course = open_intact(Path(converter.coursedir.root))
+            take_up_edits(course, course.lessons(lessons), converter.log.warning)
+        except UserError as error:
+            _refuse(converter, f"{error} Nothing was changed; `marginlab release` says the same.")
+        converter.log.info("For the file to give students, run `marginlab release --out FILE`.")
+
+
+class GradeInSandbox(NbGraderPreprocessor):  # type: ignore[misc]
+    """Reached only if the line that names UnreadExporter is gone. No code may then be run."""
+
+    def preprocess(self, nb: Any, resources: Any) -> NoReturn:
+        _refuse(self, "Use `marginlab grade`, which also puts right nbgrader_config.py.")
+
+
+class NoRelease(default.ExchangeReleaseAssignment):  # type: ignore[misc]
+    def start(self) -> None:
+        self.fail("Students need the lesson's library too. Use `marginlab release --out FILE`.")
+
+
+class NoCollect(default.ExchangeCollect):  # type: ignore[misc]
+    def start(self) -> None:
+        self.fail("That would replace earlier attempts. Use `marginlab collect LESSON FOLDER`.")
+
+
+class NoReleaseFeedback(default.ExchangeReleaseFeedback):  # type: ignore[misc]
+    def start(self) -> None:
+        self.fail("Use `marginlab feedback`, and return the pages in feedback/ through your LMS.")
+
+
+class NoZipCollect(ExtractorPlugin):  # type: ignore[misc]
+    def __init__(self, **options: Any) -> None:
+        sys.exit("That would replace earlier attempts. Use `marginlab collect LESSON FILE.zip`.")
+
+
+class NoExport(ExportPlugin):  # type: ignore[misc]
+    def export(self, gradebook: Any) -> None:
+        sys.exit("That would write 0 for undecided work. Use `marginlab export --out FILE.csv`.")

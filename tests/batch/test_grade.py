@@ -14,7 +14,7 @@ from marginlab_grader.batch import worker
 from marginlab_grader.batch.grade import grade_class
 from marginlab_grader.course.folder import Course
 from marginlab_grader.demo.students import simulated_notebook
-from marginlab_grader.gradebook import freshness, read
+from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.plumbing.errors import UserError
@@ -32,6 +32,7 @@ from tests.support.notebooks import (
     AUTOMATIC,
     LESSON,
     add,
+    answering,
     as_bytes,
     blank,
     cell,
@@ -58,7 +59,7 @@ def twin_of(course, grade):
 
 
 @pytest.mark.slow
-def test_only_what_changed_is_regraded(course, grade, monkeypatch):
+def test_only_what_changed_is_regraded(course, grade):
     submit(course, "a", solved())
     submit(course, "b", blank())
     assert [grade(course).graded_now for _ in range(2)] == [2, 0]
@@ -70,6 +71,9 @@ def test_only_what_changed_is_regraded(course, grade, monkeypatch):
 
     with editing(course) as source:
         source["cells"][0]["source"] += " Reworded."
+    assert grade(course).graded_now == 0
+    with editing(course) as source:
+        cell(source, "test_predict")["source"] += "\nassert callable(predict)"
     assert grade(course).graded_now == 2
     course.seed_file.write_text("another")
     assert grade(course).graded_now == 2
@@ -79,8 +83,10 @@ def test_only_what_changed_is_regraded(course, grade, monkeypatch):
         settings.write("cell_seconds = 45\n")
     course = Course.open(course.root)
     assert grade(course).graded_now == 2
-    monkeypatch.setattr(freshness, "grader_digest", lambda: "a later release")
-    assert freshness.Freshness(course, LESSON).current_result("a") is None
+    for student in "ab":
+        submit(course, student, answering("predict"))
+    assert list(grade(course, only=["b"]).results) == ["b"]
+    assert totals(course) == {"a": AUTOMATIC, "b": 1}
 
 
 def test_a_renamed_file_is_graded_and_an_empty_folder_is_unreadable(course, grade):

@@ -1,14 +1,29 @@
 """An instructor in Formgrader, and our own pages with no network."""
 
+import base64
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
+from marginlab.plots.canvas import Picture
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.results.feedback import write_feedback
 from marginlab_grader.results.report import write_report
-from tests.support.courses import ACTIVATED, BIN, collect_zip, marginlab, read_csv
+from tests.support.courses import ACTIVATED, BIN, collect_zip, editing, marginlab, read_csv, submit
 from tests.support.jupyter import serving
-from tests.support.notebooks import ACTIVE_TEXTS, AUTOMATIC, LESSON, add, code, solved, text
+from tests.support.notebooks import (
+    ACTIVE_TEXTS,
+    AUTOMATIC,
+    LESSON,
+    add,
+    answering,
+    code,
+    mistake,
+    solved,
+    text,
+)
+from tests.support.pages import page_of
 
 pytestmark = pytest.mark.slow
 
@@ -68,3 +83,52 @@ def test_our_pages_show_formulas_and_ask_for_nothing(page, course, grade):
         expect(page.locator("math").first).to_be_visible()
         expect(page.locator("body")).to_contain_text("Sim <img src=x onerror=ran()>")
     assert (calls, len(asked)) == ([], 2)
+
+
+def test_each_of_formgraders_buttons_does_our_thing_or_names_the_command(
+    page, course, grade, tmp_path
+):
+    picture = base64.b64encode(Picture("a proof", size=(1, 1)).png()).decode()
+    work = solved(
+        predict=mistake("predict", "bias_forgotten"),
+        written_averaging=f"![](data:image/png;base64,{picture})",
+    )
+    collect_zip(course, {"sima_7_70_x.ipynb": work})
+    submit(course, "by-hand", solved())
+    grade(course)
+    write_feedback(course, [LESSON])
+    ours, _ = page_of(course, "7"), shutil.rmtree(course.root / "feedback")
+    submit(course, "by-hand", answering("predict"))
+    with editing(course) as source:
+        source["cells"][0]["source"] += " Corrected."
+
+    def press(column, row="#main-table tr"):
+        page.locator(row).locator(f"td.{column} a").first.click()
+        expect(dialog := page.locator(".modal.in")).to_be_visible()
+        said = dialog.inner_text()
+        page.reload()
+        return said
+
+    command = [BIN / "jupyter", "lab", "--allow-root"]
+    with serving(command, course.root, tmp_path / "home", ACTIVATED) as (url, token):
+        page.goto(f"{url}formgrader/manage_assignments?token={token}")
+        lesson = f"#main-table tr:has-text('{LESSON}')"
+        assert "marginlab release --out" in press("assign", lesson)
+        assert "Corrected." in course.released(LESSON).read_text("utf-8")
+        assert "Success" in press("generate-feedback", lesson)
+        assert page_of(course, "7") == ours
+        assert "Use `marginlab feedback`" in press("release-feedback", lesson)
+
+        page.goto(f"{url}formgrader/manage_submissions/{LESSON}")
+        expect(page.locator("#main-table")).to_contain_text("sima")
+        expect(page.locator("#main-table td.student-name", has_text="None")).to_have_count(0)
+        assert "11 of 15 (stale) → 1 of 15" in press(
+            "autograde", "#main-table tr:has-text('by-hand')"
+        )
+        assert "Success" in press("generate-feedback", "#main-table tr:has-text('by-hand')")
+        assert "1 of 15" in page_of(course, "by-hand")
+
+        with open_gradebook(course) as book:
+            submission = book.find_submission_notebook(LESSON, LESSON, "7").id
+        page.goto(f"{url}formgrader/submissions/{submission}/")
+        expect(page.locator("img[alt=picture]")).to_have_js_property("naturalWidth", 100)

@@ -1,6 +1,7 @@
 """The command line itself."""
 
 import re
+from importlib import metadata
 
 import pytest
 
@@ -37,3 +38,8 @@ def test_the_help_lists_every_command_of_the_manual(tmp_path):
     documented = re.findall(r"(?m)^\| `(\w+)", page.partition("\n## ")[0])[1:]
     listed = re.findall(r"(?m)^\W ([a-z]+)  ", marginlab("--help", cwd=tmp_path).stdout)
     assert sorted(listed) == sorted(set(documented)) != []
+
+
+def test_the_version(tmp_path):
+    printed = marginlab("--version", cwd=tmp_path).stdout
+    assert printed.startswith(f"marginlab {metadata.version('marginlab')} ")

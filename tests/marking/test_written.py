@@ -61,7 +61,8 @@ def test_text_in_place_of_the_question_or_as_well_as_the_answer(marked):
 
 
 @pytest.mark.parametrize(
-    "typed", [CHINESE, "# it is steadier", "print('the mean is steadier')", "It is so."]
+    "typed",
+    [CHINESE, "# the mean is much steadier", "print('It is one term in T.')", "It is, as I said."],
 )
 @pytest.mark.parametrize("where", ["below", "at the end", "in a check", "in a demonstration"])
 def test_text_in_a_code_cell(marked, where, typed):
@@ -80,7 +81,17 @@ def test_text_in_a_code_cell(marked, where, typed):
 
 def test_code_and_its_comments_do_not_hide_a_true_blank(marked):
     notebook = solved(**{NAME: STUB}, predict=starting_with(RIGHT["predict"], "# all the scores"))
-    assert marked(add(notebook, "setup", code("import math"))).result.scores[NAME] == 0
+    assert (
+        marked(
+            add(
+                notebook,
+                "setup",
+                code("import os  # for paths\nos.chdir('C:/Users/me/hw')"),
+                code("def broken(:"),
+            )
+        ).result.scores[NAME]
+        == 0
+    )
 
 
 MACOS, ACCENT = "Screenshot 9.41\u202fPM.png", unicodedata.normalize("NFD", "preuve é.png")

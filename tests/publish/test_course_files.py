@@ -1,5 +1,6 @@
 """`init`, `lab` and `release`: what they write, and that they lose nobody's work."""
 
+import shutil
 import sys
 import zipfile
 
@@ -20,7 +21,8 @@ from tests.support.notebooks import LESSON, add, cell, copy_of, solved
 @pytest.fixture(scope="module")
 def bundle(new_course, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundle")
-    top = release(new_course, list(LESSONS), folder / "students.zip")
+    course = Course.open(shutil.copytree(new_course.root, folder / "course"))
+    top = release(course, list(LESSONS), folder / "students.zip")
     zipfile.ZipFile(folder / "students.zip").extractall(folder)
     return folder / top
 
@@ -36,6 +38,7 @@ def secrets_of(course):
     return ["".join(text.split()) for text in found]
 
 
+@pytest.mark.slow
 def test_nothing_that_students_get_holds_an_answer_a_hidden_test_or_the_seed(new_course, bundle):
     def readable(path):
         if path.suffix == ".ipynb":
@@ -53,6 +56,7 @@ def test_nothing_that_students_get_holds_an_answer_a_hidden_test_or_the_seed(new
     assert leaks(new_course.root / "notebooks") == []
 
 
+@pytest.mark.slow
 def test_the_bundles_package_checks_answers_with_no_other_part_of_marginlab(bundle):
     assert sorted(path.stem for path in bundle.glob("*.ipynb")) == list(LESSONS)
     script = (
@@ -64,6 +68,7 @@ def test_the_bundles_package_checks_answers_with_no_other_part_of_marginlab(bund
     assert (where, verdict[0]) == (str(bundle / "marginlab" / "__init__.py"), "✓")
 
 
+@pytest.mark.slow
 def test_a_correction_unzips_beside_the_first_release(course, tmp_path):
     tops = [release(course, [LESSON], tmp_path / "a.zip") for _ in range(2)]
     with editing(course) as source:
@@ -71,6 +76,7 @@ def test_a_correction_unzips_beside_the_first_release(course, tmp_path):
     assert tops[0] == tops[1] != release(course, [LESSON], tmp_path / "a.zip")
 
 
+@pytest.mark.slow
 def test_a_release_that_fails_changes_nothing(course, tmp_path):
     release(course, [LESSON], course.root / "students.zip")
     with editing(course) as source:

@@ -43,6 +43,7 @@ def test_it_is_small_and_holds_its_own_key_and_no_answer(course, tmp_path, lesso
     ] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keeps_metadata", [True, False])
 def test_handed_in_from_colab_it_is_graded_as_any_other(alone, marked, keeps_metadata):
     notebook = filled_in(alone, RIGHT | WRITTEN) | {"nbformat_minor": 0}

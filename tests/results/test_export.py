@@ -99,9 +99,13 @@ def test_a_name_that_the_terminal_cannot_show(moodle, tmp_path):
 def test_the_excused_and_the_unmatched_are_listed(canvas, exported):
     sheet = canvas_rows({"1": "Sim 1"})
     sheet[2][-1] = "EX"
-    rows, notes = exported(canvas, "canvas", sheet)
-    assert rows[1]["Perceptron (901)"] == "EX"
-    assert "(1) is excused" in notes and "(2) matches no row" in notes
+    with pytest.raises(
+        UserError, match=r"(?s)no mark to export.*\(1\) is excused.*\(2\) matches no row"
+    ):
+        exported(canvas, "canvas", sheet)
+    rows, notes = exported(canvas, "canvas", sheet + canvas_rows({"2": "Sim 2"})[2:])
+    assert [row["Perceptron (901)"] for row in rows[1:]] == ["EX", "0"]
+    assert "(1) is excused" in notes and "(3) matches no row" in notes
 
 
 def test_canvas_without_a_sheet(canvas, exported):

@@ -101,10 +101,11 @@ def test_moodles_zip_is_laid_out_like_its_download(graded):
     assert page.decode() == page_of(graded, "a")
 
 
-def test_a_page_is_withdrawn_when_its_marks_go_stale(course, grade):
+def test_a_page_that_cannot_be_replaced_is_kept_and_named(course, grade):
     submit(course, "a", solved())
     grade(course)
     write_feedback(course, [LESSON])
+    before = page_of(course, "a")
     submit(course, "a", answering())
-    assert "No page for a: stale" in write_feedback(course, [LESSON])[0]
-    assert list(course.root.glob("feedback/*/*/*")) == []
+    assert re.match("No page for a: stale.*old page is left", write_feedback(course, [LESSON])[0])
+    assert page_of(course, "a") == before

@@ -14,6 +14,7 @@ from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.intake.collect import collect
 from marginlab_grader.notebook.cells import dump_notebook, read_source
 from marginlab_grader.plumbing.files import write_atomically, zipped
+from marginlab_grader.results.export import export
 from tests.support.notebooks import LESSON, as_bytes
 
 BIN = Path(sys.executable).parent
@@ -42,8 +43,8 @@ def marginlab(*arguments, cwd, check=True):
     return run(BIN / "marginlab", *arguments, cwd=cwd, env=env, check=check)
 
 
-def nbgrader(*arguments, cwd):
-    return run(BIN / "nbgrader", *arguments, cwd=cwd, env=ACTIVATED)
+def nbgrader(*arguments, cwd, check=True):
+    return run(BIN / "nbgrader", *arguments, cwd=cwd, env=ACTIVATED, check=check)
 
 
 def submit(course, student, notebook, lesson=LESSON, time=None):
@@ -111,3 +112,9 @@ def committed_copy(folder):
     for command in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
         run("git", *command, cwd=folder)
     return folder
+
+
+def exported(course):
+    """The csv export's rows, by student."""
+    export(course, [LESSON], "csv", course.root.parent / "marks.csv")
+    return {row["student"]: row for row in read_csv(course.root.parent / "marks.csv")}

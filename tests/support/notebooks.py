@@ -123,3 +123,15 @@ def with_progress_bars():
         for name in ("train_perceptron", "train_averaged_perceptron")
     }
     return add(solved(**trainers), "setup", code("from tqdm import tqdm"))
+
+
+def written_question(name, points=2):
+    """A question and its model answer, as an instructor adds them."""
+    marks = {"grade": True, "grade_id": name, "locked": False, "points": points, "solution": True}
+    answer = text(f"The model answer to {name}.")
+    answer["metadata"]["nbgrader"] = marks | {"schema_version": 3, "task": False}
+    return text(f"### A new question\n\nWhat about {name}?"), answer
+
+
+def set_points(notebook, name, points):
+    cell(notebook, name)["metadata"]["nbgrader"]["points"] = points

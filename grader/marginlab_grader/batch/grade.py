@@ -2,18 +2,17 @@
 
 import pickle
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.history import Move
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import still_held
 from marginlab_grader.course.submission import MISNAMED, Submission
 from marginlab_grader.gradebook.freshness import Freshness
-from marginlab_grader.gradebook.lateness import apply_late_penalties
-from marginlab_grader.gradebook.lost_state import back_up_state
+from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.plumbing.errors import UserError
 
@@ -32,6 +31,7 @@ class LessonRun:
     results: dict[str, Result] = field(default_factory=dict)
     graded_now: int = 0
     lost: list[str] = field(default_factory=list)  # whose files in autograded/ were gone or damaged
+    moves: list[Move] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # the grader's own, by student
 
 
@@ -42,22 +42,13 @@ def grade_class(
     force: bool = False,
     scheduler: str | None = None,
     advance: Advance = lambda lesson, done, total: None,
+    only: Collection[str] = (),
 ) -> list[LessonRun]:
-    """Slow modules are imported only once there is work, so that an idle rerun is quick."""
+    """`only` names students. Slow modules load only once there is work, so a rerun is quick."""
     with course.locked():
         runs, stale = [LessonRun(lesson) for lesson in lessons], {}
         for run in runs:
-            freshness = Freshness(course, run.lesson)
-            students = course.students(run.lesson)
-            for student in [] if force else students:
-                result = freshness.current_result(student)
-                if result and not still_held(result, freshness.grades[student]):
-                    run.results[student] = result
-                elif freshness.has_lost_its_files(student):
-                    run.lost.append(student)
-            for name in course.misnamed(run.lesson):
-                run.results[name] = Result("unreadable", MISNAMED)
-            if waiting := [student for student in students if student not in run.results]:
+            if waiting := _take_stock(course, run, force, only):
                 stale[run.lesson] = waiting
         if stale:
             from marginlab_grader.batch.executors import dask_cluster, local_pool, usable_cores
@@ -68,30 +59,50 @@ def grade_class(
             ):
                 for run in runs:
                     if run.lesson in stale:
-                        _grade_lesson(course, run, stale[run.lesson], pool, width, advance)
-        for lesson in lessons:
-            apply_late_penalties(course, lesson)
-        back_up_state(course)
+                        task = _take_up_lesson(course, run.lesson, force and not only)
+                        _grade_lesson(course, run, stale[run.lesson], task, pool, width, advance)
+                        run.moves += class_standing(course, run.lesson).moves
         return runs
+
+
+def _take_stock(course: Course, run: LessonRun, force: bool, only: Collection[str]) -> list[str]:
+    """Keep the results that hold, and return the students to grade."""
+    students = [each for each in course.students(run.lesson) if each in only or not only]
+    if not (students or course.misnamed(run.lesson)):
+        return []
+    before = class_standing(course, run.lesson)
+    run.moves, run.lost = before.moves, [each for each in before.lost if each in students]
+    for row in before.students:
+        if row.result and not row.held and not force and (row.student in only or not only):
+            run.results[row.student] = row.result
+    for name in course.misnamed(run.lesson):
+        run.results[name] = Result("unreadable", MISNAMED)
+    return [student for student in students if student not in run.results]
+
+
+def _take_up_lesson(course: Course, lesson: str, newest_cases: bool) -> bytes:
+    from marginlab_grader.gradebook.reconcile import reconcile
+    from marginlab_grader.marking.prepare import course_task
+
+    task = course_task(course, lesson, newest_cases)
+    reconcile(course, lesson, read_source(course.source(lesson)))
+    return pickle.dumps(task)
 
 
 def _grade_lesson(
     course: Course,
     run: LessonRun,
     students: list[str],
+    task: bytes,
     pool: Executor,
     width: int,
     advance: Advance,
 ) -> None:
     from marginlab_grader.batch.store import Finished, store
     from marginlab_grader.gradebook.connect import open_gradebook
-    from marginlab_grader.gradebook.reconcile import reconcile
-    from marginlab_grader.marking.prepare import prepare_task
 
     advance(run.lesson, 0, len(students))
-    freshness, source = Freshness(course, run.lesson), read_source(course.source(run.lesson))
-    task = pickle.dumps(prepare_task(run.lesson, source, course.seed(), course.limits))
-    reconcile(course, run.lesson, source)
+    freshness = Freshness(course, run.lesson)
     batch: list[Finished] = []
     committed = time.monotonic()
     with open_gradebook(course) as book:

@@ -11,6 +11,7 @@ from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission
 from marginlab_grader.gradebook.record import Scored, record
 from marginlab_grader.marking.mark import Marked
 from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.plumbing.installed import grader_digest
 
 MARKED_BEFORE = "manual marks were given to an earlier version of this submission"
 
@@ -30,6 +31,7 @@ def store(course: Course, book: Gradebook, lesson: str, batch: list[Finished]) -
     for finished in batch:
         submission, result = finished.submission, finished.marked.result
         result.submission, result.fingerprint = submission.digest, finished.fingerprint
+        result.grader = grader_digest()
         path = course.autograded(submission.student, lesson)
         if submission.path and submission.path.name != path.name:
             result.repairs.insert(0, f"graded the file named {submission.path.name}")

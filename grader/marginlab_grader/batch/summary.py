@@ -8,10 +8,12 @@ from rich.text import Text
 
 from marginlab_grader.batch.grade import LessonRun
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import by_cause, still_held
 from marginlab_grader.gradebook.read import grades
 from marginlab_grader.notebook.cells import points_of, read_source
+from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.plumbing.terminal import printable, some_of
 
 MOST_ROWS = 40
@@ -49,6 +51,14 @@ def print_summary(console: Console, course: Course, run: LessonRun) -> None:
     for hold, students in by_cause(waiting).items():
         console.print(
             printable(f"Held, as {hold.cause}: {some_of(students)}. {hold.advice}."), soft_wrap=True
+        )
+    for line in describe_moves(run.lesson, run.moves):
+        console.print(printable(line), soft_wrap=True)
+    graders = [result.grader for result in run.results.values() if result.submission]
+    if older := sum(grader != grader_digest() for grader in graders):
+        said = f"{older} were graded by another version of marginlab, and their marks stand."
+        console.print(
+            f"{said} `marginlab grade --force` would use the newer grader.", soft_wrap=True
         )
     if run.lost:
         lost = "Graded again, as a result.json or a notebook in autograded/ was missing or damaged"

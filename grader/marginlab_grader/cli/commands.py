@@ -3,14 +3,18 @@
 import sqlite3
 import sys
 from enum import StrEnum
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from marginlab_grader.course.folder import Course
 from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.plumbing.terminal import make_console, printable, progress_bars
+from marginlab_grader.publish.safeguards import add_safeguards
 
 app = typer.Typer(
     help="Six Jupyter lessons on linear classifiers, and their autograder.",
@@ -34,14 +38,43 @@ class Format(StrEnum):
     moodle = "moodle"
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"marginlab {metadata.version('marginlab')} (grader {grader_digest()[:12]})")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(help="Where to make the course.")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to make the course.")],
+    last_year: Annotated[
+        Path | None, typer.Option("--from", help="A course to take the lessons and settings of.")
+    ] = None,
+) -> None:
     """Make a course with a fresh secret seed. Never overwrites a file."""
     from marginlab_grader.publish.new_course import init_course
 
-    course, added = init_course(folder)
+    course, added = init_course(folder, last_year)
     print(f"{course.root} is ready; {added} files added.")
     print("Next, in that folder: marginlab release --out students.zip")
+
+
+@app.command()
+def update() -> None:
+    """Bring marginlab's corrected lessons into this course. Your edits are never replaced."""
+    course = _open_course()
+    from marginlab_grader.publish.update import update_lessons
+
+    _tell(update_lessons(course))
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -70,11 +103,11 @@ def lab(
 @app.command()
 def release(out: Out, lessons: Lessons = None) -> None:
     """Take up your edits in solutions/, and write the students' .zip, or one lesson's .ipynb."""
-    course = open_intact(Path.cwd())
+    course = _open_course()
     chosen = course.lessons(lessons)
     from marginlab_grader.publish import bundle
 
-    name = bundle.release(course, chosen, out)
+    name = bundle.release(course, chosen, out, lambda line: _tell([line]))
     print(f"Wrote {out}: {', '.join(chosen)}" + ("" if name == out.name else f" in {name}/"))
 
 
@@ -87,7 +120,7 @@ def collect(
     ] = None,
 ) -> None:
     """File the submissions from Canvas, Moodle, Blackboard, Brightspace or a hand-made folder."""
-    course = open_intact(Path.cwd())
+    course = _open_course()
     (name,) = course.lessons([lesson])
     from marginlab_grader.intake import collect as intake
 
@@ -101,9 +134,9 @@ def attempts(
     use: Annotated[int | None, typer.Option(help="Grade this attempt, from now on.")] = None,
 ) -> None:
     """List a student's attempts and say which counts, or choose one."""
-    course = open_intact(Path.cwd())
+    course = _open_course()
     (name,) = course.lessons([lesson])
-    chosen = course.student(name, student)
+    chosen = course.student([name], student)
     from marginlab_grader.intake.attempts import list_attempts
 
     _tell(list_attempts(course, name, chosen, use))
@@ -115,14 +148,17 @@ def grade(
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes; default one a core.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Regrade unchanged work too.")] = False,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    student: Annotated[list[str] | None, typer.Option(help="Grade only this student.")] = None,
 ) -> None:
     """Grade what is new or changed. Manual marks and comments are kept."""
     from marginlab_grader.batch.grade import grade_class
     from marginlab_grader.batch.summary import print_summary
 
-    course = open_intact(Path.cwd())
+    course = _open_course()
+    chosen = course.lessons(lessons)
+    only = [course.student(chosen, each) for each in student or []]
     with progress_bars() as advance:
-        runs = grade_class(course, course.lessons(lessons), jobs, force, scheduler, advance)
+        runs = grade_class(course, chosen, jobs, force, scheduler, advance, only)
     runs = [run for run in runs if run.results or run.failures]
     for run in runs:
         print_summary(make_console(), course, run)
@@ -142,7 +178,7 @@ def feedback(
     from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.results.feedback import write_feedback
 
-    course = open_intact(Path.cwd())
+    course = _open_course()
     _tell(write_feedback(course, lessons_handed_in(course, lessons), moodle_zip))
 
 
@@ -152,8 +188,18 @@ def report(lessons: Lessons = None) -> None:
     from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.results.report import write_report
 
-    course = open_intact(Path.cwd())
+    course = _open_course()
     _tell([f"Wrote {write_report(course, each)}" for each in lessons_handed_in(course, lessons)])
+
+
+@app.command()
+def explain(lesson: Lesson, student: Student) -> None:
+    """Show why one student has their marks: the attempt, each lost point, and the history."""
+    from marginlab_grader.results.explain import explain_marks
+
+    course = _open_course()
+    (name,) = course.lessons([lesson])
+    _tell(explain_marks(course, name, course.student([name], student)))
 
 
 @app.command()
@@ -168,7 +214,7 @@ def export(
     from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.results import export as exports
 
-    course = open_intact(Path.cwd())
+    course = _open_course()
     chosen = lessons_handed_in(course, lessons)
     _tell(exports.export(course, chosen, file_format.value, out, sheet, column))
 
@@ -176,7 +222,7 @@ def export(
 @app.command()
 def gradescope(lesson: Lesson, out: Out) -> None:
     """Write a Gradescope autograder that gives the same marks."""
-    course = open_intact(Path.cwd())
+    course = _open_course()
     (name,) = course.lessons([lesson])
     from marginlab_grader.gradescope.package import write_autograder
 
@@ -192,6 +238,14 @@ def demo(
     from marginlab_grader.demo.course import run_demo
 
     run_demo(folder, make_console())
+
+
+def _open_course() -> Course:
+    course = open_intact(Path.cwd())
+    if course.gradebook_file.exists():  # as an earlier release may have left it
+        for note in add_safeguards(course):
+            print(note, file=sys.stderr)
+    return course
 
 
 def _tell(lines: list[str]) -> None:

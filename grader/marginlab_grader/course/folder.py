@@ -20,6 +20,7 @@ from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import readable_name, write_atomically
 
 SETTINGS_FILE = "marginlab.toml"
+CONFIG_FILE = "nbgrader_config.py"
 COURSE_FORMAT = 1
 
 
@@ -28,6 +29,7 @@ class Course:
     root: Path
     timezone: ZoneInfo
     limits: Limits
+    not_given: dict[str, dict[str, str]]  # "excuse" or "give", by lesson and then by cell
 
     @classmethod
     def open(cls, root: Path) -> "Course":
@@ -48,9 +50,10 @@ class Course:
             )
         timezone = _read_timezone(settings.pop("timezone", "UTC"))
         limits = _read_limits(settings.pop("limits", {}))
+        not_given = _read_not_given(settings.pop("not_given", {}))
         if settings:
             raise UserError(f"{SETTINGS_FILE} has an unknown setting: {', '.join(settings)}.")
-        return cls(root, timezone, limits)
+        return cls(root, timezone, limits, not_given)
 
     @property
     def private(self) -> Path:
@@ -119,12 +122,12 @@ class Course:
         folders = (self.root / "submitted").glob(f"*/{lesson}")
         return sorted(folder.parent.name for folder in folders if folder.is_dir())
 
-    def student(self, lesson: str, asked: str) -> str:
-        students = self.students(lesson)
+    def student(self, lessons: Sequence[str], asked: str) -> str:
+        students = sorted({student for lesson in lessons for student in self.students(lesson)})
         if asked not in students:
             near = " or ".join(get_close_matches(asked.lower(), students))
             advice = f"Did you mean {near}?" if near else "The ids are the folders in submitted/."
-            raise UserError(f"No student {asked!r} has handed in {lesson}. {advice}")
+            raise UserError(f"No student {asked!r} has handed that in. {advice}")
         return asked
 
     def seed(self) -> str:
@@ -177,3 +180,14 @@ def _read_limits(settings: object) -> Limits:
         if type(value) not in (int, float) or not 0 < value < 1e9:
             raise UserError(f"{SETTINGS_FILE}: {name} must be a positive number, not {value!r}.")
     return Limits(**settings)
+
+
+def _read_not_given(settings: object) -> dict[str, dict[str, str]]:
+    example = f'{SETTINGS_FILE}: write, for example, written_x = "excuse" (or "give") under'
+    if not isinstance(settings, dict):
+        raise UserError(f"{example} [not_given.LESSON].")
+    for lesson, decisions in settings.items():
+        known = lesson in LESSONS and isinstance(decisions, dict)
+        if not known or any(each not in ("excuse", "give") for each in decisions.values()):
+            raise UserError(f"{example} [not_given.{LESSONS[0]}], with the lesson's full name.")
+    return settings

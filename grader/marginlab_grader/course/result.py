@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-RESULT_FORMAT = 2  # 1 lacks `held`, and is read as it is
+RESULT_FORMAT = 2  # 1 lacks some fields, and is read as it is
 RESULT_FILE = "result.json"
 
 Status = Literal["graded", "held", "unreadable", "wrong lesson"]
@@ -43,6 +43,7 @@ class Result:
     cause: str = ""  # why it is not graded
     scores: dict[str, float | None] = field(default_factory=dict)  # None waits for a person
     held: dict[str, Hold] = field(default_factory=dict)  # by cell
+    not_given: list[str] = field(default_factory=list)  # cells that their release lacked
     blank: list[str] = field(default_factory=list)  # answer cells with no response
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     cell_errors: list[str] = field(default_factory=list)  # for the student
@@ -51,7 +52,9 @@ class Result:
     protections: list[str] = field(default_factory=list)
     missing_protections: list[str] = field(default_factory=list)
     submission: str = ""  # the digest of the submitted file
-    fingerprint: str = ""  # the digest of everything that the marks depend on
+    fingerprint: str = ""  # the digest of the attempt, the seed and the limits
+    release: int = 0  # the one that the student had; 0 if it is not known
+    grader: str = ""  # the digest of marginlab's code; "" for release 1.0
 
     def to_json(self) -> str:
         return json.dumps({"format": RESULT_FORMAT} | asdict(self), indent=1) + "\n"

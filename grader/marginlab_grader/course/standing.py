@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from marginlab_grader.course.history import Move
 from marginlab_grader.course.result import Hold, Result
 from marginlab_grader.course.roster import Person, Receipt
 from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook
@@ -45,10 +46,15 @@ class Standing:
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0.0
     flags: list[str] = field(default_factory=list)
+    maximum: float = 0.0  # the lesson's, less what is excused
+    excused: list[str] = field(default_factory=list)
 
     @property
     def label(self) -> str:
         return f"{self.person.name} ({self.student})" if self.person.name else self.student
+
+    def score(self, cell: str) -> float | None:
+        return self.grades[cell].score if cell in self.grades and cell not in self.excused else None
 
     @property
     def held(self) -> dict[str, Hold]:
@@ -80,6 +86,8 @@ class ClassStanding:
     source: Notebook
     points: dict[str, float]  # by cell, in the lesson's order
     students: list[Standing]
+    moves: list[Move] = field(default_factory=list)  # since a command last looked
+    lost: list[str] = field(default_factory=list)  # whose files in autograded/ are gone or damaged
 
     @property
     def maximum(self) -> float:

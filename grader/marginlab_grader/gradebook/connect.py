@@ -12,11 +12,9 @@ from nbgrader.dbutil import ALEMBIC_DIR
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from marginlab_grader.course.folder import Course
+from marginlab_grader.course.folder import CONFIG_FILE, Course
 from marginlab_grader.gradebook.read import BUSY_SECONDS
 from marginlab_grader.plumbing.errors import UserError
-
-CONFIG_FILE = "nbgrader_config.py"
 
 
 def nbgrader_config(course: Course) -> Config:

@@ -1,43 +1,67 @@
-"""Whether a stored result still holds. It imports nothing slow, so that a rerun is quick."""
+"""Whether a stored result still holds: whether anything that its marks depend on has changed.
 
-from dataclasses import astuple
+That is the attempt, the seed, the limits and the lesson's marked cells. It is never the lesson's
+wording, a file's bytes or marginlab's version. Nothing slow is imported, so that a rerun is quick.
+"""
+
+from dataclasses import dataclass
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.limits import Limits
 from marginlab_grader.course.result import Result, read_result
-from marginlab_grader.course.submission import Submission
+from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission
 from marginlab_grader.gradebook.read import grades
-from marginlab_grader.notebook.cells import Unreadable, parse_notebook
+from marginlab_grader.notebook.cells import Unreadable, parse_notebook, read_source
+from marginlab_grader.notebook.digests import marking_digest
 from marginlab_grader.plumbing.files import digest
-from marginlab_grader.plumbing.installed import grader_digest
+
+
+@dataclass(frozen=True)
+class Stored:
+    result: Result
+    lesson: str  # the marking digest of the lesson as it then was
+    holds: bool
 
 
 class Freshness:
     def __init__(self, course: Course, lesson: str) -> None:
         self._course, self._lesson = course, lesson
-        settings = f"{course.seed()} {list(map(float, astuple(course.limits)))} {grader_digest()}"
-        self._inputs = digest(course.source(lesson).read_bytes(), settings.encode())
+        # Only those that the course sets, so that a new limit or default moves no mark.
+        limits = {n: float(v) for n, v in vars(course.limits).items() if v != getattr(Limits, n)}
+        self._settings = f"{course.seed()} {limits}".encode()
+        self._marked_by = marking_digest(read_source(course.source(lesson)))
         self.grades = grades(course, lesson)
 
     def fingerprint(self, submission: Submission) -> str:
         work = submission.digest + submission.files_digest
-        return digest(self._inputs.encode(), work.encode(), submission.timestamp)
+        return digest(self._settings, work.encode(), submission.timestamp)
 
-    def has_lost_its_files(self, student: str) -> bool:
-        return bool(self.grades[student]) and self._stored_result(student) is None
-
-    def _stored_result(self, student: str) -> Result | None:
+    def stored(self, student: str) -> Stored | None:
+        """None if the student's files in autograded/ are missing or damaged."""
         notebook = self._course.autograded(student, self._lesson)
         try:
-            parse_notebook(notebook.read_bytes())
-        except (OSError, Unreadable):
+            marked_by = marking_digest(parse_notebook(notebook.read_bytes()))
+        except (OSError, Unreadable, ValueError, TypeError):
             return None
-        return read_result(notebook)
+        if (result := read_result(notebook)) is None:
+            return None
+        recorded = {name: grade.auto for name, grade in self.grades[student].items()}
+        same = result.scores == recorded and marked_by == self._marked_by
+        return Stored(result, marked_by, same and self._is_of_this_attempt(result, student))
 
     def current_result(self, student: str) -> Result | None:
-        """The student's result, unless an input has changed or the gradebook disagrees with it."""
-        result = self._stored_result(student)
-        recorded = {name: grade.auto for name, grade in self.grades[student].items()}
-        if result is None or result.scores != recorded:
-            return None
+        stored = self.stored(student)
+        return stored.result if stored and stored.holds else None
+
+    def _is_of_this_attempt(self, result: Result, student: str) -> bool:
         submission = Submission(self._course, student, self._lesson)
-        return result if result.fingerprint == self.fingerprint(submission) else None
+        if result.grader:
+            return result.fingerprint == self.fingerprint(submission)
+        # Release 1.0's fingerprint takes in its own code, so it can no longer be worked out.
+        stamp = self._course.autograded(student, self._lesson).with_name(TIMESTAMP_FILE)
+        same_time = (
+            not submission.timestamp
+            or stamp.is_file()
+            and stamp.read_bytes() == submission.timestamp
+        )
+        return result.submission == submission.digest and same_time

@@ -44,6 +44,17 @@ def late_penalties(course: Course, lesson: str) -> dict[str, float]:
     return dict(_query(course, query, lesson))
 
 
+def cell_points(course: Course, lesson: str) -> dict[str, float]:
+    """What each cell was worth when the gradebook last took up the lesson."""
+    query = """
+        SELECT base_cell.name, max_score FROM base_cell
+        JOIN (SELECT id, max_score FROM grade_cells UNION SELECT id, max_score FROM task_cells)
+            USING (id)
+        JOIN notebook ON notebook.id = base_cell.notebook_id AND notebook.name = ?
+    """
+    return dict(_query(course, query, lesson))
+
+
 def has_marks(course: Course) -> bool:
     tables = _query(course, "SELECT name FROM sqlite_master")
     return ("grade",) in tables and bool(_query(course, "SELECT 1 FROM grade LIMIT 1"))

@@ -12,9 +12,18 @@ from nbgrader import api, utils
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.connect import open_gradebook
 from marginlab_grader.gradebook.lost_state import copy_gradebook
-from marginlab_grader.notebook.cells import Notebook, dump_notebook, grade_id
+from marginlab_grader.gradebook.scaling import scale_manual_marks
+from marginlab_grader.gradebook.students import give_everyone_a_name
+from marginlab_grader.notebook.cells import (
+    Notebook,
+    dump_notebook,
+    grade_id,
+    nbgrader_of,
+    points_of,
+)
 from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.plumbing.errors import UserError
 
@@ -25,6 +34,7 @@ def reconcile(course: Course, lesson: str, source: Notebook) -> None:
     """One transaction, after a backup if students' rows are about to change."""
     wanted = _wanted_rows(lesson, source)
     with course.locked(), open_gradebook(course) as book:
+        refuse_to_lose_marks(course, lesson, source)
         book.update_or_create_assignment(lesson)
         notebook = book.update_or_create_notebook(lesson, lesson)
         notebook.kernelspec = json.dumps(source.get("metadata", {}).get("kernelspec", {}))
@@ -32,11 +42,19 @@ def reconcile(course: Course, lesson: str, source: Notebook) -> None:
         stored = {(type(row), row.name): row for row in [*rows, *notebook.source_cells]}
         dropped = [row for key, row in stored.items() if key not in wanted]
         marks = [mark for row in dropped for mark in _marks_on(book, row)]
-        _refuse_to_lose(lesson, marks)
-        if stored.keys() != wanted.keys() and notebook.num_submissions:
+        repriced = {
+            row: columns["max_score"]
+            for key, columns in wanted.items()
+            if (row := stored.get(key))
+            and columns.get("max_score", 0) != getattr(row, "max_score", 0)
+        }
+        if (repriced or stored.keys() != wanted.keys()) and notebook.num_submissions:
             copy_gradebook(
                 course, course.private / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
             )
+        for row, points in repriced.items():
+            scale_manual_marks(book, row, points)
+        give_everyone_a_name(book)
         for row in [*marks, *dropped]:
             book.db.delete(row)
         for (table, name), columns in wanted.items():
@@ -46,6 +64,26 @@ def reconcile(course: Course, lesson: str, source: Notebook) -> None:
             else:
                 _add(book, table(name=name, notebook=notebook, **columns), notebook)
         book.db.commit()
+
+
+def refuse_to_lose_marks(course: Course, lesson: str, source: Notebook) -> None:
+    marked = {
+        cell
+        for theirs in read.grades(course, lesson).values()
+        for cell, grade in theirs.items()
+        if grade.manual is not None or grade.extra is not None
+    }
+    commented = {cell for theirs in read.comments(course, lesson).values() for cell in theirs}
+    takes_comments = {
+        grade_id(cell)
+        for cell in source["cells"]
+        if nbgrader_of(cell).get("solution") or nbgrader_of(cell).get("task")
+    }
+    for name in sorted((marked - set(points_of(source))) | (commented - takes_comments)):
+        raise UserError(
+            f"{name} is gone from solutions/{lesson}, but has manual marks or comments. "
+            "Put a cell with that id back (it may be worth 0 points), or clear them first."
+        )
 
 
 def _wanted_rows(lesson: str, source: Notebook) -> Rows:
@@ -80,16 +118,6 @@ def _marks_on(book: api.Gradebook, row: Any) -> list[Any]:
         for table in (api.Grade, api.Comment)
         for mark in book.db.query(table).filter(table.cell_id == row.id)
     ]
-
-
-def _refuse_to_lose(lesson: str, marks: list[Any]) -> None:
-    by_hand = ("manual_score", "extra_credit", "manual_comment")
-    for mark in marks:
-        if any(getattr(mark, column, None) not in (None, "") for column in by_hand):
-            raise UserError(
-                f"{mark.name} is gone from solutions/{lesson}, but has manual marks or comments. "
-                "Put a cell with that id back (it may be worth 0 points), or clear them first."
-            )
 
 
 def _add(book: api.Gradebook, row: Any, notebook: api.Notebook) -> None:

@@ -7,6 +7,8 @@ from nbgrader import api
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
+from marginlab_grader.gradebook.students import give_everyone_a_name
+
 NO_RESPONSE = "No response."
 
 
@@ -55,6 +57,7 @@ def record(book: api.Gradebook, lesson: str, batch: list[Scored]) -> set[str]:
             comment.auto_comment = (
                 NO_RESPONSE if commented[comment.cell_id] in scored.blank else None
             )
+    give_everyone_a_name(book)
     book.db.commit()
     return manually_marked
 

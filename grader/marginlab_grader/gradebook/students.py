@@ -1,6 +1,7 @@
 """Adding students to the gradebook."""
 
 from nbgrader import api
+from sqlalchemy import func
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.roster import Person
@@ -17,8 +18,18 @@ def enrol(course: Course, people: dict[str, Person]) -> None:
         for student_id, person in people.items():
             student = known.get(student_id) or api.Student(id=student_id)
             book.db.add(student)
-            if not (student.first_name or student.last_name):
+            if not student.first_name and student.last_name in (None, "", student_id):
                 first, _, last = person.name.translate(INERT).rpartition(" ")
-                student.first_name, student.last_name = first or None, last or None
+                student.first_name, student.last_name = first, last
             student.email = student.email or person.email or None
+        give_everyone_a_name(book)
         book.db.commit()
+
+
+def give_everyone_a_name(book: api.Gradebook) -> None:
+    """Formgrader shows a missing part of a name as "None"."""
+    lacking = api.Student.first_name.is_(None) | (func.coalesce(api.Student.last_name, "") == "")
+    for student in book.db.query(api.Student).filter(lacking):
+        if not (student.first_name or student.last_name):
+            student.last_name = student.id.translate(INERT)
+        student.first_name, student.last_name = student.first_name or "", student.last_name or ""

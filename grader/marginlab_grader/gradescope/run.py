@@ -14,9 +14,9 @@ from marginlab_grader.course.standing import by_cause
 from marginlab_grader.intake.hand_in import HandedIn, rank_notebooks, read_entry, weigh
 from marginlab_grader.lms.archive import Archive, CannotRead
 from marginlab_grader.marking.mark import mark
-from marginlab_grader.marking.prepare import prepare_task
+from marginlab_grader.marking.prepare import course_task
 from marginlab_grader.marking.task import Task
-from marginlab_grader.notebook.cells import TEST_PREFIX, points_of, read_source
+from marginlab_grader.notebook.cells import TEST_PREFIX, points_of
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.sandbox.launch import Sandbox
 
@@ -33,8 +33,7 @@ def main(root: Path) -> None:
         notebook_seconds=min(course.limits.notebook_seconds, MOST_NOTEBOOK_SECONDS),
     )
     (lesson,) = course.lessons()
-    source = read_source(course.source(lesson))
-    task = prepare_task(lesson, source, course.seed(), limits)
+    task = course_task(replace(course, limits=limits), lesson)
     with closing(Sandbox(limits, [str(root)])) as sandbox:
         best = _best_notebook(root / "submission", task, sandbox)
         content, files = (best.content, best.files) if best else (None, {})
@@ -44,7 +43,7 @@ def main(root: Path) -> None:
         print(note)
     for protection in result.missing_protections:
         print(f"The student's code ran without this protection: {protection}")
-    results = _results(task, result, points_of(source))
+    results = _results(task, result, points_of(task.released))
     write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))
 
 
@@ -66,15 +65,18 @@ def _best_notebook(folder: Path, task: Task, sandbox: Sandbox) -> HandedIn | Non
 
 
 def _results(task: Task, result: Result, points: dict[str, float]) -> dict[str, Any]:
+    automatic = [
+        original.name for original in task.originals if original.role in ("test", "plain test")
+    ]
+    if not_given := [cell for cell in result.not_given if cell in automatic]:
+        why = f"NOT GRADED: your notebook is from before {', '.join(not_given)} was added."
+        return {"score": 0, "output": f"{why} Tell your instructor."}
     if result.held:
         causes = "; ".join(hold.cause for hold in by_cause(result.held.items()))
         return {"score": 0, "output": f"NOT GRADED: {causes}. Tell your instructor."}
     if result.status != "graded":
         return {"score": 0, "output": f"NOT GRADED: {result.cause}. Please hand in again."}
     tests = []
-    automatic = [
-        original.name for original in task.originals if original.role in ("test", "plain test")
-    ]
     for number, cell in enumerate(automatic, 1):
         name, score = cell.removeprefix(TEST_PREFIX), result.scores[cell] or 0.0
         said = []

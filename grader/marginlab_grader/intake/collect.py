@@ -19,9 +19,8 @@ from marginlab_grader.lms.archive import Archive, Entry
 from marginlab_grader.lms.moodle_worksheet import Worksheet
 from marginlab_grader.lms.owners import Owners
 from marginlab_grader.lms.systems import find_owners
-from marginlab_grader.marking.prepare import prepare_task
+from marginlab_grader.marking.prepare import course_task
 from marginlab_grader.marking.task import Task
-from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import printable
 from marginlab_grader.sandbox.launch import Sandbox
@@ -91,8 +90,7 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
 
         @cache
         def grader() -> tuple[Task, Sandbox]:
-            source = read_source(course.source(lesson))
-            return prepare_task(lesson, source, course.seed(), course.limits), sandbox
+            return course_task(course, lesson), sandbox
 
         for lms_id, student in students.items():
             attempts = Attempts(course, lesson, student, receipts[student])

@@ -37,7 +37,7 @@ def canvas_owners(entries: list[Entry]) -> Owners:
 
 def canvas_sheet(
     lessons: list[ClassStanding], path: Path | None, title: str | None
-) -> tuple[bytes, list[str]]:
+) -> tuple[Sheet, list[str]]:
     kind = "a Canvas gradebook export: no row has the headers Student, ID and Section"
     sheet = read_sheet(path, kind, _find_header) if path else _new_sheet(lessons)
     points = _points_row(sheet)
@@ -67,7 +67,7 @@ def canvas_sheet(
     name = sheet.column("Student") or 0
     for line in sheet.rows:
         line[name] = as_text(line[name])
-    return sheet.to_bytes(), notes
+    return sheet, notes
 
 
 def _find_header(rows: list[Row]) -> int | None:

@@ -31,13 +31,14 @@ def fill_column(
         elif any(line[column].strip().upper() == EXCUSED for line in lines):
             notes.append(f"{row.label} is excused; left as it was")
         else:
-            mark = row.total * maximum / standings.maximum if standings.maximum else 0.0
+            mark = row.total * maximum / row.maximum if row.maximum else 0.0
             if capped and mark > maximum:
                 notes.append(f"{row.label} has extra credit; cut to the maximum, as Moodle needs")
             for line in lines:
                 line[column] = sheet.number(min(mark, maximum) if capped else mark)
             written.append(row)
     title = sheet.header[column]
+    sheet.marks_written += len(written)
     return [
         f"{standings.lesson}: {len(written)} marks out of {maximum:g} in the column {title!r}",
         *notes,

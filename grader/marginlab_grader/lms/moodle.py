@@ -10,7 +10,7 @@ from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.fill import fill_column
 from marginlab_grader.lms.moodle_worksheet import Worksheet
 from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
-from marginlab_grader.lms.sheets import Row, as_text
+from marginlab_grader.lms.sheets import Row, Sheet, as_text
 from marginlab_grader.plumbing.errors import UserError
 
 MOODLE = re.compile(
@@ -30,7 +30,7 @@ def moodle_owners(entries: list[Entry]) -> Owners:
     }
 
 
-def moodle_sheet(standings: ClassStanding, path: Path | None) -> tuple[bytes, list[str]]:
+def moodle_sheet(standings: ClassStanding, path: Path | None) -> tuple[Sheet, list[str]]:
     if path is None:
         raise UserError("Moodle needs --sheet FILE: the assignment's grading worksheet.")
     worksheet = Worksheet.read(path)
@@ -57,7 +57,7 @@ def moodle_sheet(standings: ClassStanding, path: Path | None) -> tuple[bytes, li
     if (name := worksheet.name_column()) is not None:
         for line in lines:
             line[name] = as_text(line[name])
-    return sheet.to_bytes(), notes
+    return sheet, notes
 
 
 def _rows(worksheet: Worksheet, by_email: dict[str, list[Row]], row: Standing) -> list[Row]:

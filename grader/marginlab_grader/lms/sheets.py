@@ -38,6 +38,7 @@ class Sheet:
     header: Row
     rows: list[Row]
     decimal_mark: str = "."
+    marks_written: int = 0
 
     def column(self, title: str) -> int | None:
         titles = [cell.strip().casefold() for cell in self.header]

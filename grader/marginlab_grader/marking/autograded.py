@@ -15,6 +15,11 @@ def autograded_notebook(
     task: Task, cells: list[RebuiltCell], result: Result, run: Run, reports: dict[str, str]
 ) -> str:
     """Students' outputs are plain text only, and their Markdown is made inert."""
+    cells = [
+        cell
+        for cell in cells
+        if not (cell.put_back and cell.original and not cell.original.current)
+    ]
     shown = [_as_json(cell, run.cells.get(cell, CellRun()), result, reports) for cell in cells]
     notes = [f"Not graded ({result.status}): {result.cause}."] if result.cause else []
     notes += [f"Held: {cell}: {hold.cause}. {hold.advice}." for cell, hold in result.held.items()]
@@ -25,7 +30,12 @@ def autograded_notebook(
         shown.insert(0, {"cell_type": "markdown", "metadata": {}, "source": listed})
     for number, cell in enumerate(shown):
         cell["id"] = f"cell-{number}"
-    notebook = {"cells": shown, "metadata": task.metadata, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {
+        "cells": shown,
+        "metadata": task.released["metadata"],
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
     # Not indented, which would take several times as long.
     return json.dumps(notebook, ensure_ascii=False).encode(errors="replace").decode()
 
@@ -34,7 +44,8 @@ def _as_json(cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str,
     own_type = "code" if cell.role == "own" else "markdown"
     source_cell = cell.original.cell if cell.original else {"cell_type": own_type, "metadata": {}}
     stored: Cell = source_cell | {"source": cell.text}
-    stored["metadata"] = stored["metadata"] | {"marginlab": {"role": cell.role}}
+    metadata = stored["metadata"] if cell.original and cell.original.current else {}
+    stored["metadata"] = metadata | {"marginlab": {"role": cell.role}}
     if stored["cell_type"] != "code":
         if cell.role in ("written", "note"):
             stored["source"], stored["attachments"] = inert_markdown(cell.text, cell.attachments)
@@ -42,7 +53,7 @@ def _as_json(cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str,
     outputs = _outputs(ran)
     if cell.original and cell.role == "test" and cell.original.exercise in reports:
         outputs.insert(0, _stream("stdout", reports[cell.original.exercise] + "\n"))
-        if (score := result.scores[cell.original.name]) is not None:
+        if (score := result.scores.get(cell.original.name)) is not None:
             outputs.append(_result(repr(score)))
     return stored | {"execution_count": None, "outputs": outputs}
 

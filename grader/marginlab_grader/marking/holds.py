@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.course.result import Hold
+from marginlab_grader.course.result import ExerciseResult, Hold, Result
+from marginlab_grader.marking.verdicts import Verdicts
+from marginlab_grader.notebook.cells import TEST_PREFIX
 from marginlab_grader.sandbox.causes import FILE, INPUT, LIMIT, MODULE, PYTHON, Cause
 
 # Only these are advised, so that no student chooses what an instructor installs.
@@ -57,3 +59,15 @@ class Holder:
         return Hold(
             "it needs what the sandbox refuses, such as the network or an outside file", BY_HAND
         )
+
+
+def hold_marks(result: Result, verdicts: Verdicts, holder: Holder) -> None:
+    for cell, cause in list(verdicts.causes.items()):
+        name = cell.removeprefix(TEST_PREFIX)
+        if holder.is_trespass(cause):
+            result.flags.append(f"{name} reaches for the reference or the course's files")
+            del verdicts.causes[cell]
+            continue
+        result.status, result.held[cell] = "held", holder.hold(cause)
+        if name in result.exercises:  # what its runs showed is no evidence about the answer
+            result.exercises[name] = ExerciseResult("held", result.exercises[name].credit)

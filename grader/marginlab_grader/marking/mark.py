@@ -1,23 +1,27 @@
 """Marking one submission: a pure function of its bytes and the task."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from marginlab.checking.calls import undefined
 from marginlab_grader.course.limits import MEGABYTE
-from marginlab_grader.course.result import ExerciseResult, Result, Status
+from marginlab_grader.course.result import Result, Status
 from marginlab_grader.marking import flags
 from marginlab_grader.marking.autograded import autograded_notebook
-from marginlab_grader.marking.holds import Holder
+from marginlab_grader.marking.cell_failures import report_cell_failures
+from marginlab_grader.marking.holds import Holder, hold_marks
 from marginlab_grader.marking.rebuilding.rebuild import rebuild
 from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt
-from marginlab_grader.marking.replies import CellRun, Run
+from marginlab_grader.marking.rebuilding.their_release import (
+    as_they_had_it,
+    release_of,
+    with_unscored_tests,
+)
+from marginlab_grader.marking.replies import Run
 from marginlab_grader.marking.run import Runner
+from marginlab_grader.marking.scores import score_cells
 from marginlab_grader.marking.task import Task
-from marginlab_grader.marking.verdicts import Verdicts, reach_verdicts
-from marginlab_grader.notebook.cell_errors import SYNTAX_ERRORS, describe_error, needs_newer_python
+from marginlab_grader.marking.verdicts import reach_verdicts
 from marginlab_grader.notebook.cells import (
-    TEST_PREFIX,
     Cell,
     Files,
     Notebook,
@@ -25,10 +29,8 @@ from marginlab_grader.notebook.cells import (
     nbgrader_of,
     parse_notebook,
 )
-from marginlab_grader.notebook.definitions import names_answered, names_defined
 from marginlab_grader.notebook.which_lesson import describe_lesson, lesson_of
 from marginlab_grader.sandbox import protections
-from marginlab_grader.sandbox.causes import PYTHON, Cause
 from marginlab_grader.sandbox.launch import Sandbox
 
 MOST_CELLS = 1000
@@ -51,14 +53,21 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | Non
     if (lesson := lesson_of(notebook, task.lesson, task.exercise_names)) != task.lesson:
         return _not_graded(task, "wrong lesson", describe_lesson(lesson))
 
-    rebuilt = rebuild(notebook["cells"], task.originals, files)
+    release = release_of(notebook["cells"], task.releases)
+    originals = as_they_had_it(task.originals, task.releases.get(release, task.originals))
+    originals = with_unscored_tests(originals, task.hidden)
+    tested = {each.exercise for each in originals if each.role == "test"}
+    task = replace(task, hidden={name: key for name, key in task.hidden.items() if name in tested})
+    rebuilt = rebuild(notebook["cells"], originals, files)
     runner = Runner(sandbox, rebuilt.cells, files)
     verdicts = reach_verdicts(task, runner, rebuilt.cells)
-    result = Result("graded", exercises=verdicts.results)
+    result = Result("graded", exercises=verdicts.results, release=release)
     code = _students_code(rebuilt, files)
     result.flags = [*rebuilt.flags, *flags.shortcut_flags(notebook["cells"], code)]
-    _report_cell_errors(result, verdicts, notebook)
-    _hold(result, verdicts, Holder(task.limits, sandbox.secrets, code))
+    report_cell_failures(result, verdicts, notebook)
+    worth = {each.name for each in originals if each.is_marked and each.points}
+    verdicts.causes = {cell: cause for cell, cause in verdicts.causes.items() if cell in worth}
+    hold_marks(result, verdicts, Holder(task.limits, sandbox.secrets, code))
     result.blank = [name for name, each in verdicts.results.items() if each.stage == "unanswered"]
     result.blank += [name for name in rebuilt.blank if name not in verdicts.results]
     result.repairs = _file_repairs(content or b"", notebook, task) + rebuilt.repairs
@@ -71,7 +80,7 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | Non
     result.missing_protections = [
         each for each in protections.ALL if each not in runner.protections
     ]
-    _score(result, rebuilt, verdicts)
+    score_cells(result, rebuilt, verdicts)
     text = autograded_notebook(task, rebuilt.cells, result, verdicts.run, verdicts.reports)
     return Marked(result, text)
 
@@ -110,7 +119,8 @@ def _file_repairs(content: bytes, notebook: Notebook, task: Task) -> list[str]:
     noticed = {
         "ignored a byte-order mark": content.startswith(codecs.BOM_UTF8),
         "ignored an old or missing schema_version": any(map(old_schema, notebook["cells"])),
-        "ignored the kernel's name": kernel(notebook.get("metadata")) != kernel(task.metadata),
+        "ignored the kernel's name": kernel(notebook.get("metadata"))
+        != kernel(task.released["metadata"]),
     }
     return [repair for repair, made in noticed.items() if made]
 
@@ -120,81 +130,3 @@ def _students_code(rebuilt: Rebuilt, files: Files) -> str:
     texts = [cell.text for cell in rebuilt.cells if cell.is_students_code or cell.is_edited_demo]
     helpers = [content for name, content in files.items() if name.endswith((".py", ".ipynb"))]
     return "\n".join([*texts, *(content.decode(errors="replace") for content in helpers)])
-
-
-def _report_cell_errors(result: Result, verdicts: Verdicts, notebook: Notebook) -> None:
-    """On the exercise that the cell failed to define; otherwise at the top of the page."""
-    for cell, ran in verdicts.run.cells.items():
-        if not (cell.is_students_code or cell.is_edited_demo):
-            continue
-        own_name = cell.original.name if cell.original else ""
-        where = f"The cell of {own_name}" if own_name else "A cell that you wrote"
-        if ran.stopped:
-            first = cell.text.strip().partition("\n")[0]
-            result.cell_errors.append(
-                f"{where} {ran.stopped}, so only its definitions were run. It begins: {first}"
-            )
-        if not ran.error or not (own_name or "def " in cell.text):
-            continue
-        error, syntax = describe_error(cell.text, ran.error, ran.line), ran.error in SYNTAX_ERRORS
-        if syntax and needs_newer_python(cell.text, notebook):
-            for name, exercise in result.exercises.items():
-                needed = verdicts.run.exercises[name].uses | {name}
-                if exercise.credit < 1 and needed & names_defined(cell.text):
-                    verdicts.causes[TEST_PREFIX + name] = Cause(PYTHON)
-        lost = [
-            exercise
-            for name, exercise in result.exercises.items()
-            if exercise.stage == "unanswered" and name in names_answered(cell.text) | {own_name}
-            if syntax or verdicts.run.exercises[name].outcomes[0] == undefined()
-        ]
-        for exercise in lost:
-            exercise.stage = "syntax error" if syntax else "raised"
-            exercise.explanation = f"Its cell {error}."
-        if not lost:
-            result.cell_errors.append(f"{where} {error}.")
-
-
-def _hold(result: Result, verdicts: Verdicts, holder: Holder) -> None:
-    for cell, cause in list(verdicts.causes.items()):
-        name = cell.removeprefix(TEST_PREFIX)
-        if holder.is_trespass(cause):
-            result.flags.append(f"{name} reaches for the reference or the course's files")
-            del verdicts.causes[cell]
-            continue
-        result.status, result.held[cell] = "held", holder.hold(cause)
-        if name in result.exercises:  # what its runs showed is no evidence about the answer
-            result.exercises[name] = ExerciseResult("held", result.exercises[name].credit)
-
-
-def _score(result: Result, rebuilt: Rebuilt, verdicts: Verdicts) -> None:
-    for cell in rebuilt.cells:
-        if cell.original is None or not cell.original.is_marked:
-            continue
-        name, points = cell.original.name, cell.original.points
-        ran = verdicts.run.cells.get(cell, CellRun())
-        score: float | None = 0.0 if name in rebuilt.blank else None
-        if name in result.held:
-            score = None
-        elif cell.role == "test":
-            exercise = verdicts.results[cell.original.exercise]
-            score = points * exercise.credit
-            if score and ran.failed:
-                score, exercise.explanation = 0.0, "It fails a test that your instructor added."
-        elif cell.role == "plain test":
-            score = _plain_test_score(ran, points)
-            if score is None:
-                result.flags.append(f"{name} gave more than its {points:g} points")
-        result.scores[name] = score
-
-
-def _plain_test_score(ran: CellRun, points: float) -> float | None:
-    """nbgrader's rule: an error earns nothing, a number that much, and anything else all."""
-    if ran.failed:
-        return 0.0
-    try:
-        # nbgrader cannot read np.float64(0.5), and gives it every point.
-        given = float(ran.result.removeprefix("np.float64(").removesuffix(")"))
-    except ValueError:
-        return points
-    return None if given > points else given if given >= 0 else points

@@ -32,7 +32,9 @@ def with_pictures(cell: Cell, files: Mapping[str, bytes]) -> Cell:
     text, stored = cell["source"], cell.get("attachments")
     if cell["cell_type"] == "code" or not PICTURE.search(text):
         return cell | {"attachments": {}}
-    attached = {_plain(name): each for name, each in stored.items()} if type(stored) is dict else {}
+    attached = (
+        {plain_name(name): each for name, each in stored.items()} if type(stored) is dict else {}
+    )
     labels, kept = dict(DEFINITION.findall(text)), {}
 
     def attach(match: re.Match[str]) -> str:
@@ -67,15 +69,15 @@ def _find(address: str, attached: Mapping[str, Any], files: Mapping[str, bytes])
     untitled = re.sub(r"""(?<=\S)\s+("[^"]*"|'[^']*')$""", "", address.strip()).strip("<>\"'")
     if inline := DATA_URL.fullmatch(untitled):
         return raster({inline[1]: unquote(inline[2])})
-    name = _plain(untitled.removeprefix("attachment:")).removeprefix("./")
+    name = plain_name(untitled.removeprefix("attachment:")).removeprefix("./")
     if name in attached:
         return raster(attached[name])
     for path, content in files.items():
-        if _plain(path) == name:
+        if plain_name(path) == name:
             return raster({mimetypes.guess_type(path)[0] or "": base64.b64encode(content).decode()})
     return {}
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """A name without the escapes, the kinds of space and the forms of accent that editors vary."""
     return unicodedata.normalize("NFKC", unquote(html.unescape(re.sub(r"\\(?=\W)", "", name))))

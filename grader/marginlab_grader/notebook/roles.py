@@ -38,6 +38,8 @@ class Original:
     role: Role
     cell: Cell  # as the source has it
     released: str  # its text as students got it
+    given: bool = True  # the student's release had it
+    current: bool = True  # the instructor's notebook still has it; if not, it earns nothing
 
     @property
     def name(self) -> str:
@@ -49,7 +51,7 @@ class Original:
 
     @property
     def is_marked(self) -> bool:
-        return self.role == "task" or bool(nbgrader_of(self.cell).get("grade"))
+        return self.current and (self.role == "task" or bool(nbgrader_of(self.cell).get("grade")))
 
     @property
     def points(self) -> float:
@@ -64,12 +66,12 @@ class Original:
 
 def assign_roles(source: Notebook, released: Notebook, exercises: list[str]) -> list[Original]:
     return [
-        Original(_role(cell, exercises), cell, twin["source"])
+        Original(role_of(cell, exercises), cell, twin["source"])
         for cell, twin in zip(source["cells"], released["cells"], strict=True)
     ]
 
 
-def _role(cell: Cell, exercises: list[str]) -> Role:
+def role_of(cell: Cell, exercises: list[str]) -> Role:
     nbgrader = nbgrader_of(cell)
     if nbgrader.get("task") or (
         nbgrader.get("grade") and not nbgrader.get("solution") and cell["cell_type"] != "code"

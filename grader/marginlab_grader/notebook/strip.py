@@ -9,10 +9,19 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from marginlab_grader.notebook.cells import Notebook, dump_notebook, parse_notebook
+from marginlab_grader.notebook.cells import (
+    Cell,
+    Notebook,
+    dump_notebook,
+    nbgrader_of,
+    parse_notebook,
+)
+from marginlab_grader.notebook.pictures import plain_name
 from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
+
+KEPT_METADATA = ("kernelspec", "language_info", "celltoolbar")
 
 
 class _FirstError(logging.Handler):
@@ -42,4 +51,21 @@ def student_notebook(lesson: str, source: Notebook, release: str | None = None) 
         except (NbGraderException, KeyError, ValueError) as error:
             cause = errors.cause or str(error).strip().splitlines()[0]
             raise UserError(f"nbgrader cannot release solutions/{lesson}: {cause}") from None
-        return dump_notebook(parse_notebook((root / "release" / name).read_bytes()))
+        released = parse_notebook((root / "release" / name).read_bytes())
+    for cell in released["cells"]:
+        _lock_and_clean(cell)
+    # The rest may hold the saved state of widgets, with what the reference drew in them.
+    kept = {name: value for name, value in released["metadata"].items() if name in KEPT_METADATA}
+    return dump_notebook(released | {"metadata": kept})
+
+
+def _lock_and_clean(cell: Cell) -> None:
+    """Only the students' copy is locked, so that the instructor can edit the source."""
+    cell["metadata"]["deletable"] = False
+    if cell["cell_type"] != "code" and not nbgrader_of(cell).get("solution"):
+        cell["metadata"]["editable"] = False
+    # nbgrader clears a model answer's text, and leaves the pictures that were pasted into it.
+    text = plain_name(cell["source"])
+    attached = cell.pop("attachments", {}).items()
+    if shown := {name: each for name, each in attached if f"attachment:{plain_name(name)}" in text}:
+        cell["attachments"] = shown

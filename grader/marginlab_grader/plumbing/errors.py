@@ -2,4 +2,4 @@
 
 
 class UserError(Exception):
-    """Something that the user can put right. Its text is one line, and names the cause."""
+    """Something that the user can put right. Its first line names the cause."""

@@ -1,14 +1,13 @@
 """`marginlab release`: the instructor's edits taken up, and the zip that students get."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.gradebook.reconcile import reconcile
-from marginlab_grader.notebook.cells import read_source
-from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, digest, write_atomically, zipped
 from marginlab_grader.plumbing.installed import package_files, requirements
+from marginlab_grader.publish.edits import take_up_edits
 from marginlab_grader.publish.single_file import (
     ALWAYS_NEEDED,
     NEEDED_FOR,
@@ -49,7 +48,9 @@ not a PDF or a script.
 """
 
 
-def release(course: Course, lessons: list[str], out: Path) -> str:
+def release(
+    course: Course, lessons: list[str], out: Path, tell: Callable[[str], object] = print
+) -> str:
     """Write the bundle or a single file, and return the name that students will see.
 
     A faulty lesson changes nothing.
@@ -60,12 +61,7 @@ def release(course: Course, lessons: list[str], out: Path) -> str:
         raise UserError("A notebook holds one lesson. Name it, or write a .zip.")
     if alone and any(out.resolve().is_relative_to(course.root / name) for name in COURSES_OWN):
         raise UserError(f"{out} lies among the course's own notebooks. Choose another folder.")
-    with course.locked():
-        sources = {lesson: read_source(course.source(lesson)) for lesson in lessons}
-        notebooks = {lesson: student_notebook(lesson, sources[lesson]) for lesson in lessons}
-        for lesson in lessons:
-            reconcile(course, lesson, sources[lesson])
-            write_atomically(course.released(lesson), notebooks[lesson])
+    notebooks = take_up_edits(course, lessons, tell)
     if alone:
         write_atomically(out, single_file(lessons[0], notebooks[lessons[0]]))
         return out.name

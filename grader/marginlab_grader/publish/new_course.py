@@ -1,34 +1,44 @@
 """`marginlab init`: a course folder, ready to grade."""
 
+import json
 from pathlib import Path
 
-from marginlab_grader.course.folder import SETTINGS_FILE, Course
+from marginlab_grader.course.folder import CONFIG_FILE, SETTINGS_FILE, Course
 from marginlab_grader.course.lessons import shipped_files
-from marginlab_grader.gradebook.connect import CONFIG_FILE
 from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.gradebook.reconcile import reconcile
 from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.digests import content_digest
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_if_missing
+from marginlab_grader.publish.safeguards import add_safeguards
+from marginlab_grader.publish.update import record_file, shipped_lessons
 
-GITIGNORE = "# The secret seed, and backups of the gradebook.\n/.marginlab/\n"
 
-
-def init_course(root: Path) -> tuple[Course, int]:
+def init_course(root: Path, last_year: Path | None = None) -> tuple[Course, int]:
     """The course, and how many files were added. What is there already is left as it is."""
-    shipped = shipped_files()
-    config = root / CONFIG_FILE
-    if config.exists() and not (root / SETTINGS_FILE).exists():
+    is_course = (root / SETTINGS_FILE).exists()
+    if (root / CONFIG_FILE).exists() and not is_course:
         raise UserError(f"{root} is another nbgrader course. Choose a new folder.")
-    if (root / SETTINGS_FILE).exists():
+    if is_course and last_year:
+        raise UserError(f"{root} is a course already. With --from, choose a new folder.")
+    if is_course:
         open_intact(root)
+    origin = Course.open(last_year).root if last_year else shipped_files()
     # The settings come first: they mark the folder as ours if this run is cut short.
-    files = [shipped / SETTINGS_FILE, shipped / CONFIG_FILE]
-    files += sorted((shipped / "solutions").glob("*/*.ipynb"))
-    added = sum(write_if_missing(root / f.relative_to(shipped), f.read_bytes()) for f in files)
-    added += write_if_missing(root / ".gitignore", GITIGNORE)
+    files = [origin / SETTINGS_FILE, origin / CONFIG_FILE]
+    files += _instructors_files(origin) if last_year else shipped_lessons().values()
+    added = sum(
+        write_if_missing(root / path.relative_to(origin), path.read_bytes())
+        for path in files
+        if path.is_file()
+    )
     course = Course.open(root)
+    if not (last_year or is_course and course.gradebook_file.exists()):
+        given = {name: [content_digest(read_source(p))] for name, p in shipped_lessons().items()}
+        write_if_missing(record_file(course), json.dumps(given, indent=1) + "\n")
+    add_safeguards(course)
     with course.locked():
         course.seed()
         (course.root / "submitted").mkdir(exist_ok=True)
@@ -37,3 +47,9 @@ def init_course(root: Path) -> tuple[Course, int]:
             added += write_if_missing(course.released(lesson), student_notebook(lesson, source))
             reconcile(course, lesson, source)
     return course, added
+
+
+def _instructors_files(course: Path) -> list[Path]:
+    """The lessons, and any module that nbgrader_config.py may import."""
+    found = [*course.glob("*.py"), *(course / "solutions").rglob("*")]
+    return [path for path in found if not {".ipynb_checkpoints", "__pycache__"} & set(path.parts)]

@@ -27,6 +27,7 @@ from marginlab_grader.notebook.cells import (
 from marginlab_grader.notebook.stamp import stamp
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+LONGEST_LINE = 100
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # The checks test both, and may test only what a stub states.
 EVERY_CONTRACT = "Arrays may hold integers. Leave the arguments unchanged."
@@ -52,14 +53,12 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
             cells[-1].source += f"\n\n{HOW_TO_WRITE}"
             cells.append(new_markdown_cell(cell.source, metadata=nbgrader))
         elif cell.cell_type == "markdown":
-            cells.append(
-                new_markdown_cell(cell.source, metadata={"editable": False, "deletable": False})
-            )
+            cells.append(new_markdown_cell(cell.source))
         else:
             tags = {"tags": tags_of(cell)} if tags_of(cell) else {}
             is_demo = SETUP_TAG not in tags_of(cell) and cell.source != "progress()"
             code = f"{MARK}\n{cell.source}" if is_demo else cell.source
-            cells.append(new_code_cell(code, metadata=tags | {"deletable": False}))
+            cells.append(new_code_cell(code, metadata=tags))
     taken: set[str] = set()
     for cell in cells:
         # jupytext draws new ids on every read; these change only with the cell.
@@ -93,7 +92,10 @@ def _with_quoted_types(head: str) -> str:
     """So that an answer's cell runs even before the set-up cell has imported `Vector`."""
     signature, _, docstring = head.partition('"""')
     ours = "|".join(name for name in dir(marginlab.arrays) if name.istitle())
-    return re.sub(rf"\b({ours})\b", r'"\1"', signature) + '"""' + docstring
+    signature = re.sub(rf"\b({ours})\b", r'"\1"', signature)
+    if len(signature.partition("\n")[0]) > LONGEST_LINE:
+        signature = re.sub(r"\((.*)\) ->", r"(\n    \1\n) ->", signature)
+    return signature + '"""' + docstring
 
 
 def _nbgrader_metadata(

@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.standing import ClassStanding, flagged_rows
 from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.lms.canvas import canvas_sheet
@@ -31,20 +32,24 @@ def export(
     if (column or file_format == "moodle") and len(lessons) > 1:
         raise UserError(f"That export holds one lesson. Name one of {', '.join(lessons)}.")
     standings = [class_standing(course, lesson) for lesson in lessons]
+    filled, notes = None, list[str]()
     if file_format == "canvas":
-        content, notes = canvas_sheet(standings, sheet, column)
+        filled, notes = canvas_sheet(standings, sheet, column)
     elif file_format == "moodle":
-        content, notes = moodle_sheet(standings[0], sheet)
-    else:
-        content, notes = _table(standings), []
-    write_atomically(out, content)
+        filled, notes = moodle_sheet(standings[0], sheet)
     for lesson in standings:
+        notes += describe_moves(lesson.lesson, lesson.moves)
         counts = Counter(row.status for row in lesson.students)
         notes.append(f"{lesson.lesson}: " + ", ".join(f"{n} {each}" for each, n in counts.items()))
         if file_format == "csv":
             notes += flagged_rows(lesson.students)
         if counts["stale"] or counts["not graded"]:
             notes.append("Run `marginlab grade`, then export again.")
+    if filled and not filled.marks_written:
+        raise UserError(
+            "\n".join([f"There is no mark to export, so {out} was not written.", *notes])
+        )
+    write_atomically(out, filled.to_bytes() if filled else _table(standings))
     return [*notes, f"Wrote {out}"]
 
 
@@ -55,8 +60,8 @@ def _table(standings: list[ClassStanding]) -> bytes:
     rows = [[*header, *(cell.removeprefix(TEST_PREFIX) for cell in cells), "flags"]]
     for lesson in standings:
         for row in lesson.students:
-            numbers = [row.total, lesson.maximum, row.so_far, row.penalty or None]
-            numbers += [row.grades[cell].score if cell in row.grades else None for cell in cells]
+            numbers = [row.total, row.maximum or lesson.maximum, row.so_far, row.penalty or None]
+            numbers += [row.score(cell) for cell in cells]
             texts = map(as_text, [row.student, row.person.name, lesson.lesson, row.status])
             rows.append([*texts, *map(plain_number, numbers), as_text(row.holds_and_flags)])
     return csv_bytes(rows)

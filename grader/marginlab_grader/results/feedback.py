@@ -53,8 +53,10 @@ def write_feedback(course: Course, lessons: list[str], moodle_zip: Path | None =
                 elif row.status == "unreadable":
                     notes.append(f"No page for {row.label}: {row.flags[0]}.")
                 elif row.status != "missing":
-                    path.unlink(missing_ok=True)  # an old page would show a mark that is gone
-                    notes.append(f"No page for {row.label}: {row.status}. Run `marginlab grade`.")
+                    old = " Their old page is left as it was." if path.exists() else ""
+                    notes.append(
+                        f"No page for {row.label}: {row.status}. Run `marginlab grade`.{old}"
+                    )
         notes.append(f"{lesson}: {len(pages)} pages, as feedback/STUDENT/{lesson}/{lesson}.html")
         if unmarked := sum(row.status == "not yet marked" for row in standings.students):
             notes.append(f"{unmarked} of them say that written answers are not yet marked.")
@@ -68,6 +70,7 @@ def write_feedback(course: Course, lessons: list[str], moodle_zip: Path | None =
 def _page(course: Course, standings: ClassStanding, row: Standing, asked: dict[str, str]) -> str:
     assert row.result
     cells = parse_notebook(course.autograded(row.student, standings.lesson).read_bytes())["cells"]
+    asked = asked | {cell: text for cell, text in questions({"cells": cells}).items() if text}
     theirs = [cell for cell in cells if _role(cell) in ("answer", "own", "written")]
     named = {grade_id(cell): cell for cell in theirs}
     code = [cell["source"] for cell in theirs if _role(cell) != "written"]
@@ -79,7 +82,11 @@ def _page(course: Course, standings: ClassStanding, row: Standing, asked: dict[s
         section.comments = [comments.pop(each) for each in (name, cell) if each in comments]
         if section.exercise:
             section.code = [text for text in code if name in text and name in names_answered(text)]
-        elif cell in named and cell not in row.result.blank and not row.result.cause:
+        elif (
+            cell in named
+            and cell not in [*row.result.blank, *row.result.not_given]
+            and not row.result.cause
+        ):
             _add_written(section, named[cell])
         sections.append(section)
     shown = {text for section in sections for text in section.code}

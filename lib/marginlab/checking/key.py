@@ -63,6 +63,11 @@ class LessonKey:
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"exercises": [_store_key(key) for key in self.exercises.values()]}
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "LessonKey":
+        exercises = {item["name"]: _read_key(item) for item in stored["exercises"]}
+        return cls(stored["lesson"], stored["release"], exercises)
+
 
 def _store_key(key: Key) -> dict[str, Any]:
     cases = [
@@ -110,6 +115,4 @@ def public_lessons() -> list[str]:
 
 @cache
 def public_key(lesson: str) -> LessonKey:
-    stored = json.loads((PUBLIC_KEYS / f"{lesson}.json").read_bytes())
-    exercises = {item["name"]: _read_key(item) for item in stored["exercises"]}
-    return LessonKey(lesson, stored["release"], exercises)
+    return LessonKey.from_json(json.loads((PUBLIC_KEYS / f"{lesson}.json").read_bytes()))

@@ -10,6 +10,7 @@ from marginlab_grader.notebook.cells import Cell, Files, grade_id, is_library_ce
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.pictures import with_pictures
 from marginlab_grader.notebook.roles import Original
+from marginlab_grader.notebook.stamp import CALL
 from marginlab_grader.plumbing.terminal import some_of
 
 CHECK_LINE = re.compile(r"(?m)^check\([^;#\n]*\)[ \t]*$")
@@ -26,6 +27,9 @@ def rebuild(submitted_cells: list[Cell], originals: list[Original], files: Files
             else []
         )
         _take(rebuilt, with_pictures(submitted, files), original, copies)
+    originals = [
+        each for each in originals if each.current or each.role == "test" or rebuilt.of(each)
+    ]
     _put_back_missing(rebuilt, originals)
     _place_tests(rebuilt, originals)
     gather_written_answers(rebuilt, originals)
@@ -76,18 +80,25 @@ def _take(rebuilt: Rebuilt, submitted: Cell, original: Original | None, copies: 
         rebuilt.cells.append(RebuiltCell(original.role, text, original, attachments, typed=typed))
         return
     # The source's version stands, but what the student typed into this cell is not thrown away.
-    from_source = RebuiltCell(original.role, original.cell["source"], original)
+    wording = original.released if original.role == "text" else original.cell["source"]
+    from_source = RebuiltCell(original.role, wording, original)
     added = None
     if edited and original.cell["cell_type"] != "code":
         from_source.typed, adds_to_it = typed_into(text, original.released)
         added = RebuiltCell("note", from_source.typed, None, attachments) if adds_to_it else None
-    elif edited and _new_lines(CHECK_LINE.sub("", text), original):
+    elif original.role == "setup" and set(_lines(text)) - set(_lines(wording)):
+        own.typed, added = _new_lines(text, original), own  # if only of an earlier release
+    elif edited and original.role != "setup" and _new_lines(CHECK_LINE.sub("", text), original):
         own.text, own.typed = CHECK_LINE.sub("", text), _new_lines(text, original)
         added = own
     order = (
         [added, from_source] if original.role in ("test", "plain test") else [from_source, added]
     )
     rebuilt.cells += filter(None, order)
+
+
+def _lines(setup: str) -> list[str]:
+    return [line.strip() for line in CALL.sub("", setup).splitlines() if line.strip()]
 
 
 def _new_lines(code: str, original: Original) -> str:
@@ -106,11 +117,8 @@ def _put_back_missing(rebuilt: Rebuilt, originals: list[Original]) -> None:
             original.released if original.role in ("answer", "written") else original.cell["source"]
         )
         rebuilt.cells.insert(position, RebuiltCell(original.role, text, original, put_back=True))
-        lost += (
-            [original.name or "the set-up cell"]
-            if original.name or original.role == "setup"
-            else []
-        )
+        if original.given and original.current and (original.name or original.role == "setup"):
+            lost.append(original.name or "the set-up cell")
     if lost:
         rebuilt.repairs.append(f"put back from the source: {some_of(lost[::-1], 3)}")
     setup = next((rebuilt.of(original) for original in originals if original.role == "setup"), None)

@@ -33,6 +33,7 @@ class Rebuilt:
     repairs: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     blank: list[str] = field(default_factory=list)  # answer cells that are surely unanswered
+    not_given: list[str] = field(default_factory=list)  # questions that the student never had
 
     def of(self, original: Original) -> RebuiltCell | None:
         return next((cell for cell in self.cells if cell.original is original), None)

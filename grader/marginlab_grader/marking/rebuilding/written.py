@@ -5,15 +5,15 @@ from os.path import commonprefix
 
 from marginlab.live.progress import TEXT_STUB
 from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt, RebuiltCell
-from marginlab_grader.notebook.cell_errors import syntax_message
 from marginlab_grader.notebook.cells import HOW_TO_WRITE, same_text, words
 from marginlab_grader.notebook.pictures import lacks_a_picture
 from marginlab_grader.notebook.roles import Original
 
 LETTERS_OF_A_REWRITE = 20
 TOKEN = re.compile(r"\w+|\s+|.")
-# A comment, a long string, or a run of letters in another script.
-PROSE_IN_CODE = re.compile(r"""#.*\w|(["'])(?:(?!\1).){12}|["']{3}|[^\W\x00-\x7f]{3}""")
+# Five words in a row, or a run of letters in a script that needs no spaces. Code has neither.
+PROSE = re.compile(r"(?:[^\W\d_]+[,.:;']? ){4}[^\W\d_]|[^\W\x00-\x7f]{4}")
+PYTHON = re.compile(r"\s|[)%!]|(def|class|for|from|import|if|while|with|try|assert)\b")
 
 
 def typed_into(text: str, given: str) -> tuple[str, bool]:
@@ -56,7 +56,11 @@ def gather_written_answers(rebuilt: Rebuilt, originals: list[Original]) -> None:
             rebuilt.cells.remove(note)
         if lacks_a_picture(answer.text, answer.attachments):
             rebuilt.flags.append(f"{original.name} shows a picture that did not come with it")
-        if not texts:
+        # If its release was not recorded, the question's absence is the only sign.
+        lacks_both = answer.put_back and asked and asked.put_back and _is_mostly_whole(rebuilt)
+        if not texts and (lacks_both or not original.given):
+            rebuilt.not_given.append(original.name)
+        elif not texts:
             unanswered.append((original, len(beside) > len(notes)))
     stray_text = bool(unanswered) and any(map(_may_be_prose, rebuilt.cells))
     for original, code_beside in unanswered:
@@ -68,19 +72,17 @@ def gather_written_answers(rebuilt: Rebuilt, originals: list[Original]) -> None:
             rebuilt.blank.append(original.name)
 
 
+def _is_mostly_whole(rebuilt: Rebuilt) -> bool:
+    texts = [cell.put_back for cell in rebuilt.cells if cell.role == "text"]
+    return texts.count(True) < texts.count(False)
+
+
 def _may_be_prose(cell: RebuiltCell) -> bool:
+    """In code, what is indented belongs to a function, and its comments are about that."""
     if cell.role == "note":
         return cell.text.strip() != TEXT_STUB
-    if cell.role == "answer":  # what is indented belongs to the function
-        outside = [
-            line
-            for line in cell.typed.splitlines()
-            if not line.startswith((" ", "\t", "def ", ")"))
-        ]
-        return bool(PROSE_IN_CODE.search("\n".join(outside)))
-    if cell.role in ("own", "demo") and cell.typed:
-        return bool(PROSE_IN_CODE.search(cell.typed) or syntax_message(cell.text))
-    return False
+    lines = cell.typed.splitlines() if cell.role in ("answer", "own", "demo") else []
+    return any(PROSE.search(line) for line in lines if not PYTHON.match(line))
 
 
 def _following(rebuilt: Rebuilt, cell: RebuiltCell) -> list[RebuiltCell]:

@@ -1,0 +1,150 @@
+"""history/LESSON.jsonl: a line for every move of a student's marks, and why.
+
+Moves are found by comparing each standing with its last line. So those that Formgrader, a due date
+or a killed command made are kept too, when the next command sees them.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from marginlab_grader.course.folder import Course
+from marginlab_grader.notebook.cells import TEST_PREFIX
+
+HISTORY_FORMAT = 1
+FIRST = "first recorded"
+
+
+@dataclass(frozen=True)
+class State:
+    status: str
+    points: float  # given so far, less any penalty
+    maximum: float
+    penalty: float
+    cells: dict[str, list[float | None]]  # worth, automatic, by hand and extra credit
+    attempt: str  # digests of what the automatic marks came from
+    lesson: str
+    fingerprint: str
+    grader: str
+
+    def __str__(self) -> str:
+        status = "" if self.status == "graded" else f" ({self.status})"
+        return f"{round(self.points, 2):g} of {self.maximum:g}{status}"
+
+
+@dataclass(frozen=True)
+class Move:
+    time: str
+    student: str
+    was: str
+    now: str
+    why: str
+    state: State
+    worth_telling: bool = field(
+        default=False, compare=False
+    )  # no marker typed it, and points moved
+
+    def __str__(self) -> str:
+        return f"{self.was} → {self.now}: {self.why}" if self.was else f"{self.now}: {self.why}"
+
+
+def read_history(course: Course, lesson: str) -> list[Move]:
+    path, moves = _path(course, lesson), []
+    for line in path.read_bytes().splitlines() if path.is_file() else []:
+        with suppress(ValueError, KeyError, TypeError):  # a line that a kill cut short
+            stored = json.loads(line)
+            said = {name: stored[name] for name in ("time", "student", "was", "now", "why")}
+            moves.append(Move(**said, state=State(**stored["state"])))
+    return moves
+
+
+def record_moves(course: Course, lesson: str, states: dict[str, State]) -> list[Move]:
+    """Add a line for each student whose marks or status are not as last recorded."""
+    last = {move.student: move.state for move in read_history(course, lesson)}
+    now = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+    moves = []
+    for student, state in states.items():
+        if (before := last.get(student)) is None:
+            moves.append(Move(now, student, "", str(state), FIRST, state))
+        elif (str(before), before.cells, before.attempt) != (
+            str(state),
+            state.cells,
+            state.attempt,
+        ):
+            why = "; ".join(_changes(before, state)) or _why_status_moved(before, state)
+            told = _moved_unasked(before, state)
+            moves.append(Move(now, student, str(before), str(state), why, state, told))
+    if moves:
+        path = _path(course, lesson)
+        path.parent.mkdir(exist_ok=True)
+        lines = [asdict(move) for move in moves]
+        with path.open("a", encoding="utf-8") as file:
+            for line in lines:
+                del line["worth_telling"]
+                file.write("\n" + json.dumps({"format": HISTORY_FORMAT} | line))
+    return moves
+
+
+def _path(course: Course, lesson: str) -> Path:
+    return course.root / "history" / f"{lesson}.jsonl"
+
+
+def _moved_unasked(before: State, state: State) -> bool:
+    def unasked(each: State) -> object:
+        return each.penalty, each.maximum, {name: cell[:2] for name, cell in each.cells.items()}
+
+    return unasked(before) != unasked(state)
+
+
+def _why_status_moved(before: State, state: State) -> str:
+    if state.status == "stale":
+        return "the attempt, the lesson or a setting changed, and `grade` has not run since"
+    return "the same marks hold again" if before.status == "stale" else "a setting was changed"
+
+
+def _changes(before: State, state: State) -> Iterator[str]:
+    if before.attempt != state.attempt and before.attempt and state.attempt:
+        yield "another attempt was graded"
+    for cell in before.cells | state.cells:
+        name = cell.removeprefix(TEST_PREFIX)
+        if cell not in before.cells or cell not in state.cells:
+            yield f"{name} was {'added' if cell in state.cells else 'removed'}"
+            continue
+        (old_worth, *old), (worth, *new) = before.cells[cell], state.cells[cell]
+        if old_worth != worth:
+            yield f"{name} is now worth {worth:g}, not {old_worth:g}"
+        hows = (
+            _why_regraded(before, state),
+            "by hand" if old_worth == worth else "scaled",
+            "extra credit",
+        )
+        for how, was, now in zip(hows, old, new, strict=True):
+            if was != now:
+                yield f"{name} {_number(was)} → {_number(now)} ({how})"
+    if before.penalty != state.penalty:
+        yield f"late penalty {before.penalty:g} → {state.penalty:g}"
+
+
+def _why_regraded(before: State, state: State) -> str:
+    if before.attempt != state.attempt:
+        return "that attempt" if before.attempt and state.attempt else "graded again"
+    if before.lesson != state.lesson:
+        return "the lesson was edited"
+    if before.grader != state.grader:
+        return "a newer grader"
+    if before.fingerprint != state.fingerprint:
+        return "its files, a limit or the seed changed"
+    return "graded again"
+
+
+def _number(score: float | None) -> str:
+    return "none" if score is None else f"{round(score, 2):g}"
+
+
+def describe_moves(lesson: str, moves: list[Move]) -> list[str]:
+    """What a command says of the marks that it moved."""
+    lines = [f"  {move.student}: {move}" for move in moves if move.worth_telling]
+    return [f"{lesson}: marks moved, as history/{lesson}.jsonl records:", *lines] if lines else []

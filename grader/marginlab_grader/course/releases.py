@@ -1,0 +1,86 @@
+"""Every version of a lesson that students may have had, and the hidden keys, kept as data."""
+
+import json
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from marginlab.checking.key import Key, LessonKey
+from marginlab_grader.course.folder import Course
+from marginlab_grader.notebook.cells import Notebook
+from marginlab_grader.notebook.digests import content_digest
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import digest, write_atomically, write_if_missing
+
+RELEASE_FORMAT = 1
+DAMAGE = (OSError, ValueError, KeyError, TypeError)
+
+
+@dataclass(frozen=True)
+class Release:
+    recorded: str  # in UTC
+    notebook: Notebook  # as students get it
+    keys: str = ""  # the file of its hidden keys; "" if it was found in notebooks/
+    seed: str = ""  # the digest of the seed that they were drawn from
+
+
+class Releases:
+    """Of one lesson. They are numbered from 1, and none is ever changed."""
+
+    def __init__(self, course: Course, lesson: str) -> None:
+        self._lesson, self._folder = lesson, course.private / "releases" / lesson
+        self._seed = digest(course.seed().encode())[:16]
+        numbers = sorted(int(path.stem) for path in self._folder.glob("[0-9]*.json"))
+        self.by_number = {number: self._read(number) for number in numbers}
+
+    def stored_keys(self) -> dict[str, Key]:
+        """The latest. There are none if the seed has been changed since."""
+        latest = next((each for each in reversed(self.by_number.values()) if each.keys), None)
+        if latest is None or latest.seed != self._seed:
+            return {}
+        try:
+            return LessonKey.from_json(
+                json.loads((self._folder / latest.keys).read_bytes())
+            ).exercises
+        except DAMAGE as error:
+            raise _damaged(self._folder / latest.keys, error) from None
+
+    def note(self, notebook: Notebook) -> None:
+        """Record a notebook that students may have been given, unless it is known."""
+        known = {content_digest(each.notebook) for each in self.by_number.values()}
+        if content_digest(notebook) not in known:
+            self._add(notebook, "", "")
+
+    def record(self, notebook: Notebook, keys: dict[str, Key]) -> None:
+        """Make these the latest, unless they are."""
+        stored = json.dumps(LessonKey(self._lesson, "", keys).to_json()).encode()
+        name = f"keys-{digest(stored)[:12]}.json"
+        write_if_missing(self._folder / name, stored)
+        latest = self.by_number.get(max(self.by_number, default=0))
+        same_text = latest and content_digest(latest.notebook) == content_digest(notebook)
+        if not (latest and same_text and (latest.keys, latest.seed) == (name, self._seed)):
+            self._add(notebook, name, self._seed)
+
+    def _add(self, notebook: Notebook, keys: str, seed: str) -> None:
+        number = max(self.by_number, default=0) + 1
+        release = Release(f"{datetime.now(UTC):%Y-%m-%d %H:%M}", notebook, keys, seed)
+        stored = json.dumps({"format": RELEASE_FORMAT} | asdict(release))
+        write_atomically(self._folder / f"{number}.json", stored)
+        self.by_number[number] = release
+
+    def _read(self, number: int) -> Release:
+        path = self._folder / f"{number}.json"
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored.pop("format") != RELEASE_FORMAT:
+                raise UserError(f"{path} is in a newer format; upgrade marginlab.")
+            return Release(**stored)
+        except DAMAGE as error:
+            raise _damaged(path, error) from None
+
+
+def _damaged(path: Path, error: Exception) -> UserError:
+    return UserError(
+        f"{path} is missing or damaged ({error}). Restore it from your own backup, or move its "
+        "folder away to draw the hidden cases again."
+    )

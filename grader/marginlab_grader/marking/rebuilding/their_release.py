@@ -1,0 +1,78 @@
+"""Today's lesson as one student had it: their wording and their cells, with today's tests."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from marginlab_grader.notebook.cells import SETUP_TAG, TEST_PREFIX, Cell, grade_id, tags_of
+from marginlab_grader.notebook.roles import Original, Role
+
+# What a cell becomes once the instructor has removed it. The student's code still runs.
+WHEN_REMOVED: dict[Role, Role] = {"setup": "answer", "plain test": "demo", "task": "text"}
+
+
+def release_of(submitted: list[Cell], releases: Mapping[int, list[Original]]) -> int:
+    """The number of the release that fits best, the latest of equals; 0 if none is recorded."""
+    names = set(map(grade_id, submitted))
+    text = "\n".join(cell["source"] for cell in submitted)
+
+    def fit(number: int) -> tuple[int, int, int]:
+        found = [
+            each.released in text or (each.name in names and each.role in ("answer", "written"))
+            for each in releases[number]
+        ]
+        # A question that was only shortened is found in the text too, so the longer one wins.
+        length = sum(len(each.released) for each in releases[number] if each.released in text)
+        return found.count(True) - found.count(False), length, number
+
+    return max(releases, key=fit, default=0)
+
+
+def as_they_had_it(today: list[Original], theirs: list[Original]) -> list[Original]:
+    old = {_identity(each): each for each in theirs}
+    merged = [
+        replace(each, released=twin.released) if twin else replace(each, given=False)
+        for each in today
+        for twin in [old.get(_identity(each))]
+    ]
+    # New text matters only as the question of a new answer.
+    merged = [
+        each
+        for each, following in zip(merged, [*merged[1:], None], strict=True)
+        if each.given
+        or each.role != "text"
+        or (following and following.role == "written" and not following.given)
+    ]
+    position = 0
+    for each in theirs:
+        places = [_identity(other) for other in merged]
+        if _identity(each) in places:
+            position = places.index(_identity(each)) + 1
+        else:
+            merged.insert(position, _removed(each))
+            position += 1
+    return merged
+
+
+def with_unscored_tests(originals: list[Original], exercises: Iterable[str]) -> list[Original]:
+    """An answer whose test is gone is still judged, so that those which call it follow through."""
+    untested = set(exercises) - {each.exercise for each in originals if each.role == "test"}
+    completed = []
+    for each in originals:
+        completed.append(each)
+        if each.role == "answer" and each.name in untested:
+            metadata = {"nbgrader": {"grade_id": TEST_PREFIX + each.name}}
+            test = {"cell_type": "code", "source": f'check("{each.name}")', "metadata": metadata}
+            completed.append(Original("test", test, f'check("{each.name}")', current=False))
+    return completed
+
+
+def _identity(original: Original) -> str:
+    is_ours = SETUP_TAG in tags_of(original.cell)
+    return original.name or (SETUP_TAG if is_ours else original.cell.get("id", original.released))
+
+
+def _removed(original: Original) -> Original:
+    role = WHEN_REMOVED.get(original.role, original.role)
+    if role == "written":
+        role = "answer" if original.cell["cell_type"] == "code" else "text"
+    return replace(original, role=role, current=False)

@@ -1,0 +1,68 @@
+"""`marginlab update`: corrected lessons, brought into a course without touching anyone's edits."""
+
+import json
+from itertools import count
+from pathlib import Path
+
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import LESSONS, notebook_in, shipped_files
+from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.digests import content_digest
+from marginlab_grader.plumbing.files import write_atomically, write_if_missing
+
+# The content digests of the lessons that release 1.0 gave a course, which kept no record of them.
+RELEASE_1_0 = {
+    "01_perceptron": ["ac311962eb370c50"],
+    "02_margins": ["4abb7026953cda3a"],
+    "03_hard_svm": ["e050a6c0af119715"],
+    "04_soft_svm": ["3666236a6efbaff6"],
+    "05_sgd": ["447c0145a88a0bcb"],
+    "06_logistic_regression": ["689a93c79133b5f6"],
+}
+
+
+def shipped_lessons() -> dict[str, Path]:
+    return {lesson: notebook_in(shipped_files() / "solutions", lesson) for lesson in LESSONS}
+
+
+def record_file(course: Course) -> Path:
+    """For each lesson, the digest of the last version that marginlab gave this course."""
+    return course.root / "solutions" / "shipped.json"
+
+
+def update_lessons(course: Course) -> list[str]:
+    notes = []
+    with course.locked():
+        given = _last_given(course)
+        for lesson, path in shipped_lessons().items():
+            if note := _update(course, lesson, path, given.get(lesson, [])):
+                notes.append(f"{lesson}: {note}")
+            given[lesson] = [content_digest(read_source(path))]
+        write_atomically(record_file(course), json.dumps(given, indent=1) + "\n")
+    if not notes:
+        return ["Every lesson is up to date."]
+    return [*notes, "Students get a change when you next run `marginlab release`."]
+
+
+def _last_given(course: Course) -> dict[str, list[str]]:
+    try:
+        return dict(json.loads(record_file(course).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return dict(RELEASE_1_0)
+
+
+def _update(course: Course, lesson: str, shipped: Path, given: list[str]) -> str:
+    target, newest = course.source(lesson), content_digest(read_source(shipped))
+    if not target.exists():  # unless it is new, the instructor removed it
+        added = not given and write_if_missing(target, shipped.read_bytes())
+        return "added" if added else ""
+    theirs = content_digest(read_source(target))
+    if newest == theirs or newest in given:
+        return ""
+    if theirs in given:
+        write_atomically(target, shipped.read_bytes())
+        return "replaced, as you had not edited it"
+    names = (f"{lesson}.new{number if number > 1 else ''}.ipynb" for number in count(1))
+    beside = next(path for path in map(target.with_name, names) if not path.exists())
+    write_atomically(beside, shipped.read_bytes())
+    return f"you have edited it, so the corrected lesson lies beside yours, as {beside.name}"
