@@ -1,7 +1,8 @@
 """What each release stored must open and grade in every later one. Never remake these fixtures.
 
-Each is a Moodle course: a simulated student who completed every lesson, one who made a known
-mistake in lesson 1, a manual mark and comment, and the export that the release itself wrote.
+Each is a Moodle course: a simulated student with right answers, one who made a known mistake in
+lesson 1, a manual mark and comment, and the export that the release itself wrote. 1.0 has every
+lesson completed. 1.1 has lesson 1 alone, with attempts, a helper file, releases and a history.
 """
 
 import shutil
@@ -18,6 +19,7 @@ from marginlab_grader.course.result import read_result
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.digests import content_digest
 from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.update import shipped_lessons, update_lessons
 from marginlab_grader.results.explain import explain_marks
@@ -29,7 +31,7 @@ from tests.support.pages import page_of
 pytestmark = pytest.mark.slow
 
 FIXTURES = Path(__file__).with_name("fixtures")
-each_release = pytest.mark.parametrize("name", ["release-1.0"])
+each_release = pytest.mark.parametrize("name", ["release-1.0", "release-1.1"])
 
 
 @each_release
@@ -50,7 +52,8 @@ def test_its_course_keeps_its_marks_with_no_regrade_and_with_one(name, grade, tm
     assert_same_marks()
     write_feedback(course, [LESSON], tmp_path / "feedback.zip")
     assert "A simulated comment." in page_of(course, "simulated-right")
-    assert "--force` would use the newer grader" in marginlab("grade", cwd=course.root).stdout
+    said = marginlab("grade", cwd=course.root).stdout
+    assert ("--force` would use the newer grader" in said) == (stored.grader != grader_digest())
     assert "returned" in "".join(explain_marks(course, LESSON, "simulated-slip"))
     update_lessons(course)
     assert content_digest(read_source(course.source(LESSON))) == content_digest(

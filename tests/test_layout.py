@@ -5,7 +5,7 @@ import pkgutil
 import re
 import shutil
 
-from marginlab_grader.course.lessons import PACKAGE, shipped_files
+from marginlab_grader.course.lessons import LESSONS, PACKAGE, shipped_files
 from tests.support.courses import BIN, run
 
 ROOT = shipped_files()
@@ -45,3 +45,9 @@ def test_every_name_on_the_architecture_page_exists():
     assert len(names) > 25
     for name in names:
         assert pkgutil.resolve_name(name if "marginlab" in name else f"marginlab_grader.{name}")
+
+
+def test_only_the_catalogue_names_a_built_in_lesson():
+    modules = [path for top in ("lib", "grader") for path in ROOT.glob(f"{top}/**/*.py")]
+    naming = [path for path in modules if re.search("|".join(LESSONS), path.read_text("utf-8"))]
+    assert {path.is_relative_to(PACKAGE / "exercises") for path in naming} == {True}

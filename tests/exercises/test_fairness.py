@@ -2,15 +2,11 @@
 
 import pytest
 
-from marginlab.checking.calls import call_each
-from marginlab.checking.judge import judge
 from marginlab.checking.key import public_key
-from marginlab.checking.time_limit import time_limit
 from marginlab.checking.trial import try_answer
-from marginlab_grader.authoring.fairness import faults
+from marginlab_grader.authoring.fairness import faults, surviving_mutants
 from marginlab_grader.authoring.keys import exercise_key
 from tests.support.catalogue import each_exercise
-from tests.support.mutation import mutants
 
 SEEDS = ["a", "b", "c"]
 
@@ -55,10 +51,5 @@ def test_hidden_cases_are_the_visible_kinds_with_other_numbers(lesson, exercise)
 @each_exercise
 def test_every_mutant_is_caught_or_shown_to_be_equivalent(lesson, exercise):
     for key in (public_key(lesson).exercises[exercise.name], exercise_key(exercise, "a")):
-        inputs = [case.arguments for case in key.cases]
-        survivors = set()
-        for description, source in mutants(exercise.source):
-            outcomes = call_each(exercise.compile(source), inputs, key.returns, time_limit(3))
-            if judge(key, outcomes).credit == 1:
-                survivors.add(description)
+        survivors = {mutant.lines for mutant in surviving_mutants(exercise, key, 3)}
         assert survivors == set(exercise.equivalent_mutants)

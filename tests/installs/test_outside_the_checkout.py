@@ -4,14 +4,18 @@ import os
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from marginlab_grader.course.lessons import LESSONS
-from tests.support.courses import committed_copy, read_csv, run
+from marginlab_grader.demo.students import filled_in
+from marginlab_grader.notebook.cells import read_source
+from tests.support.courses import committed_copy, read_csv, run, zip_bytes
 from tests.support.jupyter import notebooks_served, serving
 from tests.support.notebooks import LESSON, answering, as_bytes
+from tests.support.own import COUNTING, OWN, WORDS
 
 pytestmark = pytest.mark.install
 
@@ -82,6 +86,20 @@ def test_the_commands_work_and_the_reference_is_out_of_reach(place, origin):
     assert "WITHOUT" not in marginlab("grade", cwd=course)
     marginlab("export", "--out", "marks.csv", cwd=course)
     assert [row["predict"] for row in read_csv(course / "marks.csv")] == [*"1" * len(secrets), "0"]
+
+    # An instructor's own lesson, solved with nothing but the bundle.
+    (home / "words.py").write_text(WORDS)
+    marginlab("new", OWN, "--from", home / "words.py", cwd=course)
+    marginlab("release", OWN, "--out", "own.zip", cwd=course)
+    zipfile.ZipFile(course / "own.zip").extractall(home / "student")
+    (notebook,) = home.glob(f"student/*/{OWN}.ipynb")
+    solved = filled_in(read_source(notebook), {"count_words": COUNTING})
+    script = "\n".join(each["source"] for each in solved["cells"] if each["cell_type"] == "code")
+    alone = "import sys; sys.modules['marginlab_grader'] = None\n"
+    assert "2 of 2" in run(sys.executable, "-c", alone + script, cwd=notebook.parent).stdout
+    (home / "own.zip").write_bytes(zip_bytes({"a.ipynb": solved}))
+    marginlab("collect", OWN, home / "own.zip", cwd=course)
+    assert "2 of 2" in marginlab("grade", OWN, cwd=course)
 
     with serving([program, "lab", "work", "--"], home, home, env, **ORDINARY) as address:
         assert notebooks_served(*address) == list(LESSONS)

@@ -80,7 +80,7 @@ def test_canvas_numbers_order_zips_that_are_collected_out_of_turn(course):
     assert counted(course, "1") == GOOD
     collect_zip(course, {"a_LATE_1_30_x.ipynb": WORSE})
     assert counted(course, "1") == WORSE
-    assert "a late attempt replaced an earlier one" in flags(course)
+    assert "a late attempt counts in place of an earlier one" in flags(course)
     assert "3. a_LATE_1_30_x.ipynb (no time, late, 8 answered) ← counts" in (
         write_report(course, LESSON).read_text("utf-8")
     )
@@ -109,7 +109,7 @@ def test_a_penalty_goes_with_the_attempt_that_earned_it(course, grade):
         return class_standing(course, LESSON).students[0].so_far
 
     collect_zip(course, {BLACKBOARD(1, "x.ipynb"): WORSE, BLACKBOARD(2, "x.ipynb"): GOOD})
-    assert (so_far(), "a late attempt replaced" in flags(course)) == (0, True)
+    assert (so_far(), "a late attempt counts" in flags(course)) == (0, True)
     collect_zip(course, {"a.ipynb": add(solved(), "setup", code("1"))})
     assert (so_far(), "time of the graded attempt is unknown" in flags(course)) == (11, True)
     list_attempts(course, LESSON, "a", 2)

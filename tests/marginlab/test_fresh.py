@@ -15,6 +15,7 @@ from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.lab import keep_untouched_copies
 from tests.support.courses import editing, run
 from tests.support.notebooks import (
+    AUTOMATIC,
     LESSON,
     RIGHT,
     WRITTEN,
@@ -26,7 +27,9 @@ from tests.support.notebooks import (
     position,
     remove,
     solved,
+    starting_with,
     text,
+    total,
     without_demonstrations,
 )
 
@@ -74,6 +77,22 @@ def test_lines_typed_into_given_cells_and_pictures_are_kept(refreshed):
     assert list(cell(fresh, "written_averaging")["attachments"]) == ["a.png"]
 
 
+def test_work_typed_over_a_given_cell_is_kept_above_what_needs_it(refreshed, marked):
+    answers = {
+        "count_mistakes": starting_with(RIGHT["count_mistakes"], "math.pi, helper(), mine()"),
+        "predict": cell(blank(), "predict")["source"],
+    }
+    notebook = solved(**answers)
+    cell(notebook, "test_predict")["source"] = RIGHT["predict"]
+    setup = cell(notebook, "setup")
+    setup["source"] = setup["source"].replace("as np", "as np, math")
+    notebook["cells"][position(notebook, "test_predict") + 2]["source"] = "def mine(): pass"
+    notebook["cells"][0]["source"] = "My notes."
+    notebook["cells"] += [code("def helper(): pass"), remove(notebook, "count_mistakes")]
+    fresh = refreshed(notebook)
+    assert (total(marked(fresh).result), "My notes." in sources(fresh)) == (AUTOMATIC, True)
+
+
 def test_a_notebook_of_release_1_0_moves_to_todays_lesson(refreshed):
     folder = shipped_files() / "tests/fixtures/release-1.0/submitted/simulated-right"
     old = read_source(notebook_in(folder, LESSON))
@@ -87,7 +106,7 @@ def test_it_never_overwrites_and_names_what_it_cannot_read(refreshed, tmp_path):
     assert len(list(tmp_path.glob("*.ipynb"))) == 3
     (tmp_path / "cut.ipynb").write_bytes(as_bytes(solved())[:999])
     (tmp_path / "other.ipynb").write_bytes(as_bytes({"cells": [code("1")]}))
-    for name, said in [("none", "no file"), ("cut", "cut short"), ("other", "not one of the")]:
+    for name, said in [("none", "no file"), ("cut", "cut short"), ("other", "not a lesson that")]:
         with pytest.raises(NoFreshCopy, match=said):
             fresh_copy(f"{name}.ipynb")
 

@@ -109,7 +109,13 @@ def test_an_answer_that_only_waits_is_counted_apart(kernel):
     }
 
 
-@pytest.mark.parametrize("loop", ["pass", "__import__('time').sleep(30)"])
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "__import__('time').sleep(30)",
+        "\n        try: sum(1 for _ in range(10**7))\n        except: pass",
+    ],
+)
 def test_an_endless_answer_hangs_nothing(kernel, loop):
     endless = f"def train_perceptron(X, y, max_epochs):\n    while True: {loop}"
     shown = run_all(kernel, solved(train_perceptron=endless))
@@ -142,7 +148,7 @@ def test_a_broken_helper_a_renamed_answer_and_a_broken_copy(kernel):
     kernel.run("def predict(:", "a copy")
     assert "✓" in kernel.run('check("predict")')
     kernel.run("predict = 3", "scratch")
-    assert "? of 1  ○ changed since it did better" in kernel.run("progress()")
+    assert "? of 1  ○ it does worse now" in kernel.run("progress()")
     kernel.run(predict("return side(X @ w + b)"), "answer")
     kernel.run("def side(f:", "helper")
     assert "The cell of `side` has a syntax error" in kernel.run('check("predict")')
@@ -167,6 +173,22 @@ def test_a_demonstration_leaves_a_students_names_alone(
         mark(task_of(lesson), as_bytes(notebook), warm_sandbox).result.exercises[exercise].credit
         == 1
     )
+
+
+def test_progress_gives_no_point_that_only_a_later_cell_earns(kernel):
+    late_import = starting_with(RIGHT["predict"], "math.pi")
+    strict = RIGHT["predict"].replace(">= 0, 1", "> 0, 1")
+    for answer, later in [
+        (late_import, "import math"),
+        (strict, f'{RIGHT["predict"]}check("predict")'),
+    ]:
+        run_all(kernel, answering(predict=answer), until="test_predict")
+        kernel.run(later, "below")
+        assert "? of 1  ○ it passes here but not at its own check" in kernel.run("progress()")
+    kernel.run(f"%%timeit -n1 -r1\n{RIGHT['predict']}")
+    assert "throws away" in kernel.run('check("predict")')
+    kernel.run(predict("input()"))
+    assert "StdinNotImplementedError" in kernel.run('check("predict")')
 
 
 def test_a_demonstration_that_fails_or_never_ends_says_so_in_a_line(kernel):

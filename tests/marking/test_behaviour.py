@@ -250,3 +250,9 @@ def test_an_assertion_added_to_one_of_our_tests_counts(new_course, warm_sandbox,
     for answer, score in [(RIGHT["predict"], 1), (predict(f"return {LABELS}"), 0)]:
         result = mark(edited, as_bytes(solved(predict=answer)), warm_sandbox).result
         assert result.scores["test_predict"] == score
+
+
+def test_an_import_or_a_value_that_comes_too_late_is_flagged(marked):
+    notebook = add(solved(predict=predict(f"return {LABELS} * SIGN")), "setup", code("SIGN = -1"))
+    flags = marked(add(notebook, "test_predict", code("SIGN = 1"))).result.flags
+    assert flags == ["predict needs SIGN, which is set below its check; cells run top to bottom"]

@@ -29,6 +29,11 @@ BY_NUMPY = predict("return numpy.where(X @ w + b >= 0, 1, -1)")
 BY_DOT = predict("return np.where(dot(X, w) + b >= 0, 1, -1)")
 BY_LOW = predict("return np.where(X @ w + b >= 0, 1, LOW)")
 DOT = "def dot(a, b):\n    return a @ b\n"
+LOADING_BY_HAND = """\
+from importlib import util
+spec = util.spec_from_file_location("h", "h.py")
+h = util.module_from_spec(spec)
+spec.loader.exec_module(h)"""
 LACKED = "a_package_that_only_colab_has"
 
 
@@ -57,6 +62,12 @@ RIGHT_NOTEBOOKS = {
         solved(count_mistakes=starting_with(RIGHT["count_mistakes"], "numpy.pi")),
         'check("predict")',
         before="import numpy\n",
+    ),
+    "a helper's name used again below a check": typed_into(
+        after_toy(BY_DOT, DOT), 'check("predict")', after="\ndot = 3"
+    ),
+    "an import below its own check": typed_into(
+        solved(predict=BY_NUMPY), 'check("predict")', after="\nimport numpy"
     ),
     "a constant in a demonstration": typed_into(
         after_toy(BY_LOW), "toy = ", after="\nLOW = int(-1)"
@@ -138,6 +149,13 @@ class TestHeld:
             (after_toy(BY_LOW, "a = np.loadtxt('low.csv')", "LOW = int(a)"), "low.csv"),
             (after_toy(BY_LOW, "LOW = 0", "LOW = int(open('C:/me/low.txt').read())"), "low.txt"),
             (after_toy(BY_LOW, "LOW = int(input())"), "input()"),
+            (after_toy(BY_DOT, "try: from h import dot\nexcept ImportError: dot = None"), "h.py"),
+            (after_toy(BY_DOT, "import os\nif os.path.exists('h.py'): from h import dot"), "h.py"),
+            (
+                solved(predict=predict("try: import h; return h.go()", "except: print('no')")),
+                "h.py",
+            ),
+            (after_toy(predict("return h.go()"), LOADING_BY_HAND), "h.py"),
             (after_toy(BY_LOW, f"from {LACKED} import LOW"), LACKED),
             (solved(predict=f"from {LACKED} import jit\n@jit\n{RIGHT['predict']}"), LACKED),
             (solved(predict=starting_with(RIGHT["predict"], "np.ones(10**9)")), "memory_mb = 2048"),

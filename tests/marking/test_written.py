@@ -147,3 +147,14 @@ def test_pictures_and_half_an_emoji_reach_the_page(course, grade):
     assert "1 pages" in write_feedback(course, [LESSON])[0]
     assert f'src="data:image/png;base64,{PNG}"' in page_of(course, "a")
     assert write_report(course, LESSON).is_file()
+
+
+def test_an_answer_in_a_file_of_its_own_or_in_a_cells_output(marked_with):
+    blank_answer = solved(**{NAME: STUB})
+    result = marked_with(blank_answer, **{"answers.PDF": "", "README.md": ""}).result
+    assert (result.scores[NAME], "but answers.PDF in submitted/" in result.flags[0]) == (None, True)
+    assert marked_with(blank_answer, **{"README.md": ""}).result.scores[NAME] == 0
+    drawn = code("Image('C:/me/q2.png')") | {"outputs": [{"data": {"image/png": PNG}}]}
+    assert list(shown(marked_with(add(blank_answer, NAME, drawn)))["attachments"].values()) == [
+        {"image/png": PNG}
+    ]

@@ -151,7 +151,7 @@ def test_manual_marks_scale_with_their_points_and_survive_zero(course, grade):
         grade(course)
         assert totals_of(course)["a"] == total
     assert "→ 13.75 of 14 (stale): written_averaging is now worth 1, not 0" in said
-    assert "written_averaging 0 → 0.75 (scaled)" in said
+    assert "written_averaging 0 → 0.75 (the manual mark, scaled)" in said
 
 
 def test_a_reworded_question_stays_out_of_the_answers(course, grade):

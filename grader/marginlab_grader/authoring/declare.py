@@ -3,6 +3,7 @@
 import ast
 import inspect
 import linecache
+import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,14 +46,23 @@ CaseDrawer = Callable[[Generator], Iterable[Case]]
 class Exercise:
     reference: Answer
     points: float
-    returns: tuple[str, ...]
-    section: str  # the lesson's heading to reteach
+    returns: tuple[str, ...] = ()  # a name for each array; with none, it returns plain data
+    section: str = ""  # the lesson's heading to reteach
     rule: Rule = "values"
     tolerance: float = 1e-6
-    draw_cases: CaseDrawer = field(init=False)
+    allow_mutation: bool = False
+    draw_cases: CaseDrawer | None = field(default=None, init=False)
     mistakes: list[Mistake] = field(default_factory=list, init=False)
     right_answers: dict[str, str] = field(default_factory=dict, init=False)
     equivalent_mutants: dict[str, str] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        if not inspect.isfunction(self.reference) or not self.name.isidentifier():
+            raise TypeError("an Exercise needs a function that is written with `def`")
+        if type(self.points) not in (int, float) or not 0 <= self.points < 1e9:
+            raise ValueError(f"{self.name}: points must be a number, not {self.points!r}")
+        if not self.returns:
+            self.rule = "data"
 
     @property
     def name(self) -> str:
@@ -60,14 +70,21 @@ class Exercise:
 
     @property
     def source(self) -> str:
-        return inspect.getsource(self.reference)
+        return textwrap.dedent(inspect.getsource(self.reference))
 
     def parts(self) -> tuple[str, str]:
         """The reference's signature with its docstring, and its body."""
         source = self.source
-        docstring = ast.parse(source).body[0].body[0]  # type: ignore[attr-defined]
-        lines = source.splitlines(keepends=True)
-        return "".join(lines[: docstring.end_lineno]), "".join(lines[docstring.end_lineno :])
+        function: Any = ast.parse(source).body[0]
+        first, lines = function.body[0], source.splitlines(keepends=True)
+        if lines[first.lineno - 1].encode()[: first.col_offset].strip():
+            raise ValueError(f"{self.name}: write its body below the `def` line, not on it")
+        end = first.end_lineno
+        if ast.get_docstring(function) is None:
+            end = first.lineno - 1
+            while lines[end - 1].strip()[:1] in ("", "#"):  # a comment there may give it away
+                end -= 1
+        return "".join(lines[:end]), "".join(lines[end:])
 
     def cases(self, draw: CaseDrawer) -> CaseDrawer:
         """Decorates the function that draws the cases, always of the same kinds."""

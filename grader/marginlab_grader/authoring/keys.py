@@ -5,7 +5,7 @@ import inspect
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from types import FrameType
 from typing import Any
@@ -17,6 +17,7 @@ from marginlab.checking.calls import call, call_each
 from marginlab.checking.judge import EDGE_CREDIT, judge, stage_of
 from marginlab.checking.key import Key, KeyCase, KeyMistake, LessonKey
 from marginlab.checking.outcome import Outcome
+from marginlab.checking.plain import Malformed, as_plain, encode
 from marginlab.checking.time_limit import OutOfTime
 from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.authoring.declare import Mistake
@@ -45,12 +46,12 @@ def exercise_key(exercise: Exercise, seed: str) -> Key:
             return draw_key(exercise, rng)
         except Redraw as refusal:
             reason = refusal
-    raise RuntimeError(f"{exercise.name}: no usable cases in {MOST_DRAWS} draws; last, {reason}")
+    raise ValueError(f"{exercise.name}: {reason} (in each of {MOST_DRAWS} draws of its cases)")
 
 
 def draw_key(exercise: Exercise, rng: Generator) -> Key:
     """One draw, or Redraw with the reason why it will not do."""
-    cases = sorted(exercise.draw_cases(rng), key=lambda case: case.edge)
+    cases = _drawn(exercise, rng)
     key = Key(
         exercise.name,
         exercise.points,
@@ -59,11 +60,18 @@ def draw_key(exercise: Exercise, rng: Generator) -> Key:
         exercise.tolerance,
         tuple(_solved(exercise, case) for case in cases),
         (),
+        exercise.allow_mutation,
     )
+    if all(encode(case.expected.data) == encode((None,)) for case in key.cases):
+        raise ValueError(
+            f"{key.name} returns nothing, so an empty answer would pass. Return a result"
+        )
     for case, solved in zip(cases, key.cases, strict=True):
         if stage_of(key, solved, solved.expected) != "passed":
-            raise ValueError(f"{key.name}: the reference fails its own case '{case.kind}'")
-        if not case.exact:
+            raise ValueError(
+                f"{key.name}: on '{case.kind}' the reference {_fault(solved.expected)}"
+            )
+        if not case.exact and not (key.rule == "data" and _never_varies(exercise, case)):
             _refuse_if_unsteady(exercise, key, solved, rng)
     key = replace(key, mistakes=tuple(_tried(exercise, key, known) for known in exercise.mistakes))
     for mistake in key.mistakes:
@@ -72,17 +80,52 @@ def draw_key(exercise: Exercise, rng: Generator) -> Key:
     return key
 
 
+def _drawn(exercise: Exercise, rng: Generator) -> list[Case]:
+    if exercise.draw_cases is None:
+        raise ValueError(f"{exercise.name} has no cases: decorate a function with its `cases`")
+    cases = list(exercise.draw_cases(rng) or ())
+    if not all(isinstance(case, Case) and isinstance(case.arguments, dict) for case in cases):
+        raise ValueError(f'{exercise.name}: yield each case as Case("its kind", {{"name": value}})')
+    if all(case.edge for case in cases):
+        raise ValueError(f"{exercise.name} needs at least one case that is no edge case")
+    return sorted(cases, key=lambda case: case.edge)
+
+
+def _never_varies(exercise: Exercise, case: Case) -> bool:
+    """Then a tie in it is its author's choice, and drawing again would not help."""
+    with suppress(Redraw):
+        return repr(case) in map(repr, _drawn(exercise, np.random.default_rng(0)))
+    return False
+
+
+def _is_floats(value: object, key: Key) -> bool:
+    if key.rule == "data" and not isinstance(value, float | np.ndarray):
+        return False
+    return np.asarray(value).dtype.kind == "f"
+
+
+def _fault(expected: Outcome) -> str:
+    if expected.changed:
+        return f"changes {expected.changed[0]}; if answers may, give allow_mutation=True"
+    return f"fails: {expected.message or 'its result is not finite'}"
+
+
 def _solved(exercise: Exercise, case: Case) -> KeyCase:
     parameters = list(inspect.signature(exercise.reference).parameters)
-    if list(case.arguments) != parameters[: len(case.arguments)]:
+    if set(case.arguments) != set(parameters[: len(case.arguments)]):
         raise ValueError(f"{exercise.name}: the arguments of '{case.kind}' are not {parameters}")
-    arguments = {
-        name: value.item() if isinstance(value, np.generic) else value
-        for name, value in case.arguments.items()
-    }
+    try:
+        arguments = {
+            name: as_plain(case.arguments[name]) for name in parameters[: len(case.arguments)]
+        }
+    except Malformed:
+        raise ValueError(
+            f"{exercise.name}: an argument of '{case.kind}' is not plain data"
+        ) from None
     expected = call(exercise.reference, arguments, exercise.returns)
     if expected.error != (case.raises.__name__ if case.raises else ""):
-        raise Redraw(f"on '{case.kind}' the reference gave {expected.error or 'no error'}")
+        error = expected.error and f"{expected.error}: {expected.message}, at {expected.line}"
+        raise Redraw(f"on '{case.kind}' the reference gave {error or 'no error'}")
     return KeyCase(case.kind, case.edge, arguments, replace(expected, line=""), case.leeway)
 
 
@@ -91,13 +134,13 @@ def _refuse_if_unsteady(exercise: Exercise, key: Key, case: KeyCase, rng: Genera
     nudges = {
         name: value * rng.uniform(-1, 1, np.shape(value)) * NUDGE * key.tolerance
         for name, value in case.arguments.items()
-        if np.asarray(value).dtype.kind == "f" and not name.startswith("y")
+        if _is_floats(value, key) and not name.startswith("y")
     }
     for sign in (1, -1):  # both ways, so that one of them crosses any tie
         moved = {name: case.arguments[name] + sign * nudge for name, nudge in nudges.items()}
         outcome = call(exercise.reference, case.arguments | moved, key.returns)
         if stage_of(key, case, outcome) != "passed":
-            raise Redraw(f"'{case.kind}' is too near a tie")
+            raise Redraw(f"'{case.kind}' is too near a tie; if that is meant, give exact=True")
 
 
 def _tried(exercise: Exercise, key: Key, mistake: Mistake) -> KeyMistake:
@@ -108,7 +151,8 @@ def _tried(exercise: Exercise, key: Key, mistake: Mistake) -> KeyMistake:
     )
     credit = judge(key, outcomes).credit
     if credit != (EDGE_CREDIT if mistake.edge else 0):
-        raise Redraw(f"{mistake.name} earns {credit:g} of the points")
+        advice = "no case catches it" if credit == 1 else f"it needs edge={not mistake.edge}"
+        raise Redraw(f"the known mistake {mistake.name} earns {credit:g} of the points: {advice}")
     # A line of a known mistake is nearly a line of the reference, and the public key is public.
     return KeyMistake(mistake.name, mistake.question, tuple(replace(o, line="") for o in outcomes))
 

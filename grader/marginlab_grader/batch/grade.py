@@ -13,7 +13,6 @@ from marginlab_grader.course.result import Result
 from marginlab_grader.course.submission import MISNAMED, Submission
 from marginlab_grader.gradebook.freshness import Freshness
 from marginlab_grader.gradebook.standings import class_standing
-from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.plumbing.errors import UserError
 
 if TYPE_CHECKING:
@@ -82,11 +81,11 @@ def _take_stock(course: Course, run: LessonRun, force: bool, only: Collection[st
 
 def _take_up_lesson(course: Course, lesson: str, newest_cases: bool) -> bytes:
     from marginlab_grader.gradebook.reconcile import reconcile
-    from marginlab_grader.marking.prepare import course_task
+    from marginlab_grader.marking.prepare import course_tasks
 
-    task = course_task(course, lesson, newest_cases)
-    reconcile(course, lesson, read_source(course.source(lesson)))
-    return pickle.dumps(task)
+    tasks = course_tasks(course, lesson, newest_cases)
+    reconcile(course, lesson)
+    return pickle.dumps(tasks)
 
 
 def _grade_lesson(

@@ -8,6 +8,7 @@ from nbgrader.utils import parse_utc
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import RESULT_FILE, read_result
 from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission
+from marginlab_grader.gradebook.read import names_by_id
 from marginlab_grader.gradebook.record import Scored, record
 from marginlab_grader.marking.mark import Marked
 from marginlab_grader.plumbing.files import write_atomically
@@ -25,20 +26,24 @@ class Finished:
 
 def store(course: Course, book: Gradebook, lesson: str, batch: list[Finished]) -> None:
     """One commit for the batch. A kill before a result.json is written leaves that one stale."""
-    manually_marked = record(
-        book, lesson, [_scored(course, lesson, finished) for finished in batch]
-    )
+    scored = [_scored(course, lesson, finished) for finished in batch]
+    manually_marked = record(book, lesson, scored, names_by_id(course, lesson))
     for finished in batch:
         submission, result = finished.submission, finished.marked.result
         result.submission, result.fingerprint = submission.digest, finished.fingerprint
         result.grader = grader_digest()
         path = course.autograded(submission.student, lesson)
-        if submission.path and submission.path.name != path.name:
+        if submission.path and submission.path.stem not in course.notebooks(lesson):
             result.repairs.insert(0, f"graded the file named {submission.path.name}")
         before = read_result(path) if submission.student in manually_marked else None
-        if before and (before.submission != result.submission or MARKED_BEFORE in before.flags):
-            result.flags.append(MARKED_BEFORE)
+        if before:
+            unknown = "an earlier one" if MARKED_BEFORE in before.flags else before.submission
+            result.marked_on = before.marked_on or unknown
+            if result.marked_on != result.submission:
+                result.flags.append(MARKED_BEFORE)
         write_atomically(path, finished.marked.notebook)
+        for name, text in finished.marked.others.items():
+            write_atomically(course.autograded(submission.student, lesson, name), text)
         if submission.timestamp:  # Formgrader compares the two copies
             write_atomically(path.with_name(TIMESTAMP_FILE), submission.timestamp)
         else:

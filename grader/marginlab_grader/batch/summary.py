@@ -12,7 +12,8 @@ from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import by_cause, still_held
 from marginlab_grader.gradebook.read import grades
-from marginlab_grader.notebook.cells import points_of, read_source
+from marginlab_grader.notebook.cells import points_of
+from marginlab_grader.notebook.joined import joined
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.plumbing.terminal import printable, some_of
 
@@ -28,7 +29,7 @@ def print_summary(console: Console, course: Course, run: LessonRun) -> None:
             for name, result in shown.items()
             if result.cause or result.flags or result.held
         }
-    points = points_of(read_source(course.source(run.lesson)))
+    points = points_of(joined(course.read_sources(run.lesson)))
     if shown:
         table = Table("student", "status", "points", "by hand", "notes", title=run.lesson)
         table.columns[0].overflow = "fold"
@@ -56,7 +57,7 @@ def print_summary(console: Console, course: Course, run: LessonRun) -> None:
         console.print(printable(line), soft_wrap=True)
     graders = [result.grader for result in run.results.values() if result.submission]
     if older := sum(grader != grader_digest() for grader in graders):
-        said = f"{older} were graded by another version of marginlab, and their marks stand."
+        said = f"Marks given by another version of marginlab stand ({older} here)."
         console.print(
             f"{said} `marginlab grade --force` would use the newer grader.", soft_wrap=True
         )

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.marking.mark import Marked, mark
+from marginlab_grader.marking.assignment import mark_attempt
+from marginlab_grader.marking.mark import Marked
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.installed import grader_digest
@@ -31,14 +32,14 @@ def warm_up(limits: Limits, course_root: str) -> None:
 
 
 @lru_cache(maxsize=2)
-def _unpack(packed_task: bytes) -> Task:
-    """The task is the instructor's own data. Nothing from a student is ever unpickled."""
-    task: Task = pickle.loads(packed_task)
-    if task.grader != grader_digest():
+def _unpack(packed_task: bytes) -> list[Task]:
+    """The tasks are the instructor's own data. Nothing from a student is ever unpickled."""
+    tasks: list[Task] = pickle.loads(packed_task)
+    if tasks[0].grader != grader_digest():
         raise RuntimeError("a worker has another version of marginlab; install the same on all")
-    return task
+    return tasks
 
 
 def do_job(packed_task: bytes, content: bytes | None, files: Files, course_root: str) -> Marked:
-    task = _unpack(packed_task)
-    return mark(task, content, own_sandbox(task.limits, course_root), files)
+    tasks = _unpack(packed_task)
+    return mark_attempt(tasks, content, own_sandbox(tasks[0].limits, course_root), files)

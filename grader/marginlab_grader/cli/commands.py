@@ -25,9 +25,9 @@ app = typer.Typer(
 
 Lessons = Annotated[
     list[str] | None,
-    typer.Argument(help="Names or numbers, such as 01_perceptron or 1; default all."),
+    typer.Argument(help="Folders in solutions/, by name or number; default all."),
 ]
-Lesson = Annotated[str, typer.Argument(help="A name or number, such as 01_perceptron or 1.")]
+Lesson = Annotated[str, typer.Argument(help="A folder in solutions/, by name or number.")]
 Student = Annotated[str, typer.Argument(help="An id, as in submitted/ and the export.")]
 Out = Annotated[Path, typer.Option(help="The file to write.")]
 
@@ -66,6 +66,20 @@ def init(
     course, added = init_course(folder, last_year)
     print(f"{course.root} is ready; {added} files added.")
     print("Next, in that folder: marginlab release --out students.zip")
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(help="The new lesson's folder in solutions/.")],
+    file: Annotated[
+        Path | None, typer.Option("--from", help="A file that declares exercises.")
+    ] = None,
+) -> None:
+    """Make a checked lesson of your own, from a small example or from your exercises."""
+    course = _open_course()
+    from marginlab_grader.publish.new_lesson import new_lesson
+
+    _tell(new_lesson(course, name, file))
 
 
 @app.command()

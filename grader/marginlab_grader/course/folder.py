@@ -1,25 +1,40 @@
 """A course folder: where things are in it, its settings, its seed and its lock."""
 
+import glob
 import secrets
 import sys
 import tomllib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import Any
+from zoneinfo import ZoneInfo
 
 from filelock import FileLock, Timeout
 
-from marginlab_grader.course.lessons import LESSONS, notebook_in
+from marginlab_grader.course.lessons import (
+    EXERCISES_FILE,
+    lessons_in,
+    notebooks_in,
+    topic_of,
+)
 from marginlab_grader.course.limits import Limits
+from marginlab_grader.course.settings import (
+    SETTINGS_FILE,
+    read_limits,
+    read_not_given,
+    read_timezone,
+)
+from marginlab_grader.notebook.cells import Notebook, parse_notebook, read_source
+from marginlab_grader.notebook.joined import joined
+from marginlab_grader.notebook.which_lesson import Signs, exercise_names, signs_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import readable_name, write_atomically
 
-SETTINGS_FILE = "marginlab.toml"
 CONFIG_FILE = "nbgrader_config.py"
 COURSE_FORMAT = 1
 
@@ -48,9 +63,9 @@ class Course:
                 f"{SETTINGS_FILE} says format = {found!r}, and this marginlab reads format = "
                 f"{COURSE_FORMAT}. For a newer format, upgrade it."
             )
-        timezone = _read_timezone(settings.pop("timezone", "UTC"))
-        limits = _read_limits(settings.pop("limits", {}))
-        not_given = _read_not_given(settings.pop("not_given", {}))
+        timezone = read_timezone(settings.pop("timezone", "UTC"))
+        limits = read_limits(settings.pop("limits", {}))
+        not_given = read_not_given(settings.pop("not_given", {}))
         if settings:
             raise UserError(f"{SETTINGS_FILE} has an unknown setting: {', '.join(settings)}.")
         return cls(root, timezone, limits, not_given)
@@ -78,17 +93,49 @@ class Course:
     def gradebook_file(self) -> Path:
         return self.root / "gradebook.db"
 
-    def source(self, lesson: str) -> Path:
-        return notebook_in(self.root / "solutions", lesson)
+    def folder(self, lesson: str) -> Path:
+        return self.root / "solutions" / lesson
 
-    def released(self, lesson: str) -> Path:
-        return notebook_in(self.root / "notebooks", lesson)
+    def declaration(self, lesson: str) -> Path:
+        return self.folder(lesson) / EXERCISES_FILE
+
+    def notebooks(self, lesson: str) -> list[str]:
+        return notebooks_in(self.folder(lesson)) or [lesson]
+
+    def source(self, lesson: str, notebook: str = "") -> Path:
+        """Here and below, with no `notebook` named it is the lesson's first or only one."""
+        return self._notebook("solutions", lesson, notebook)
+
+    def _notebook(self, top: str, lesson: str, notebook: str) -> Path:
+        return self.root / top / lesson / f"{notebook or self.notebooks(lesson)[0]}.ipynb"
+
+    def read_sources(self, lesson: str) -> dict[str, Notebook]:
+        return {name: read_source(self.source(lesson, name)) for name in self.notebooks(lesson)}
+
+    def read_autograded(self, student: str, lesson: str, notebooks: Sequence[str] = ()) -> Notebook:
+        """All of a student's notebooks, as one. Raises OSError or Unreadable."""
+        paths = {
+            n: self.autograded(student, lesson, n) for n in notebooks or self.notebooks(lesson)
+        }
+        return joined({name: parse_notebook(path.read_bytes()) for name, path in paths.items()})
+
+    def signs(self) -> Signs:
+        """What each of the course's notebooks is known by. One that is damaged is left out."""
+        found = {(lesson, lesson): set(names) for lesson, names in exercise_names().items()}
+        for lesson in self.lessons():
+            with suppress(UserError):
+                for name, source in self.read_sources(lesson).items():
+                    found[lesson, name] = found.get((lesson, name), set()) | signs_of(source)
+        return found
+
+    def released(self, lesson: str, notebook: str = "") -> Path:
+        return self._notebook("notebooks", lesson, notebook)
 
     def submitted(self, student: str, lesson: str) -> Path:
-        return notebook_in(self.root / "submitted" / student, lesson)
+        return self._notebook(f"submitted/{student}", lesson, "")
 
-    def autograded(self, student: str, lesson: str) -> Path:
-        return notebook_in(self.root / "autograded" / student, lesson)
+    def autograded(self, student: str, lesson: str, notebook: str = "") -> Path:
+        return self._notebook(f"autograded/{student}", lesson, notebook)
 
     def attempt(self, student: str, lesson: str, number: int) -> Path:
         """The folder that keeps one attempt, as submitted/ would hold it."""
@@ -96,11 +143,17 @@ class Course:
 
     def lessons(self, asked: Sequence[str] | None = None) -> list[str]:
         """The full names of the lessons asked for by name or number, or of all in the course."""
-        present = [lesson for lesson in LESSONS if self.source(lesson).is_file()]
+        present = lessons_in(self.root / "solutions")
         chosen = []
         for word in asked or present:
             name = word.rstrip("/\\")
-            found = [each for each in present if name.zfill(2) in (each, each[:2], each[3:])]
+            found = [each for each in present if name == each] or [
+                each
+                for each in present
+                if name.zfill(2) in (each.partition("_")[0], topic_of(each))
+            ]
+            if len(found) > 1:
+                raise UserError(f"{word!r} could be {' or '.join(found)}. Give the whole name.")
             if not found:
                 raise UserError(
                     f"There is no lesson {word!r}. This course has {', '.join(present)}."
@@ -119,7 +172,7 @@ class Course:
         ]
 
     def _folders(self, lesson: str) -> list[str]:
-        folders = (self.root / "submitted").glob(f"*/{lesson}")
+        folders = (self.root / "submitted").glob(f"*/{glob.escape(lesson)}")
         return sorted(folder.parent.name for folder in folders if folder.is_dir())
 
     def student(self, lessons: Sequence[str], asked: str) -> str:
@@ -161,33 +214,12 @@ class Course:
             self._lock.release()
 
 
-def _read_timezone(name: object) -> ZoneInfo:
+def nbgrader_config(course: Course) -> Any:
+    from traitlets.config.loader import Config, PyFileConfigLoader  # slow, and seldom needed
+
+    if not (course.root / CONFIG_FILE).is_file():
+        return Config()
     try:
-        return ZoneInfo(str(name))
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UserError(
-            f'{SETTINGS_FILE}: {name!r} is no time zone. Use a name such as "Europe/Zurich".'
-        ) from None
-
-
-def _read_limits(settings: object) -> Limits:
-    if not isinstance(settings, dict):
-        raise UserError(f"{SETTINGS_FILE}: limits must be a table, headed [limits].")
-    names = [field.name for field in fields(Limits)]
-    for name, value in settings.items():
-        if name not in names:
-            raise UserError(f"{SETTINGS_FILE}: {name} is no limit. They are {', '.join(names)}.")
-        if type(value) not in (int, float) or not 0 < value < 1e9:
-            raise UserError(f"{SETTINGS_FILE}: {name} must be a positive number, not {value!r}.")
-    return Limits(**settings)
-
-
-def _read_not_given(settings: object) -> dict[str, dict[str, str]]:
-    example = f'{SETTINGS_FILE}: write, for example, written_x = "excuse" (or "give") under'
-    if not isinstance(settings, dict):
-        raise UserError(f"{example} [not_given.LESSON].")
-    for lesson, decisions in settings.items():
-        known = lesson in LESSONS and isinstance(decisions, dict)
-        if not known or any(each not in ("excuse", "give") for each in decisions.values()):
-            raise UserError(f"{example} [not_given.{LESSONS[0]}], with the lesson's full name.")
-    return settings
+        return PyFileConfigLoader(CONFIG_FILE, str(course.root)).load_config()
+    except Exception as error:
+        raise UserError(f"{CONFIG_FILE} does not run: {type(error).__name__}: {error}") from None

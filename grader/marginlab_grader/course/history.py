@@ -118,7 +118,7 @@ def _changes(before: State, state: State) -> Iterator[str]:
             yield f"{name} is now worth {worth:g}, not {old_worth:g}"
         hows = (
             _why_regraded(before, state),
-            "by hand" if old_worth == worth else "scaled",
+            "by hand" if old_worth == worth else "the manual mark, scaled",
             "extra credit",
         )
         for how, was, now in zip(hows, old, new, strict=True):
@@ -129,15 +129,20 @@ def _changes(before: State, state: State) -> Iterator[str]:
 
 
 def _why_regraded(before: State, state: State) -> str:
+    if not (before.attempt and state.attempt):
+        return "graded again"
     if before.attempt != state.attempt:
-        return "that attempt" if before.attempt and state.attempt else "graded again"
-    if before.lesson != state.lesson:
-        return "the lesson was edited"
-    if before.grader != state.grader:
-        return "a newer grader"
-    if before.fingerprint != state.fingerprint:
-        return "its files, a limit or the seed changed"
-    return "graded again"
+        return "that attempt"
+    changed = {
+        "an edit of the lesson": before.lesson != state.lesson,
+        "a newer grader": before.grader != state.grader,
+        "a change of files, limits or seed": before.fingerprint != state.fingerprint,
+    }
+    return (
+        f"regraded after {' and '.join(filter(changed.get, changed))}"
+        if any(changed.values())
+        else "graded again"
+    )
 
 
 def _number(score: float | None) -> str:

@@ -1,21 +1,15 @@
-"""The course's lessons, and where the files that it ships with are."""
+"""Finding lessons and their files, in a course or among those that marginlab ships."""
 
+import re
 from pathlib import Path
 
-LESSONS = (
-    "01_perceptron",
-    "02_margins",
-    "03_hard_svm",
-    "04_soft_svm",
-    "05_sgd",
-    "06_logistic_regression",
-)
+from marginlab.checking.key import PUBLIC_KEYS
+
 PACKAGE = Path(__file__).resolve().parent.parent
-
-
-def module_name(lesson: str) -> str:
-    """The lesson's module in the reference, in the exercises and in the plots."""
-    return lesson.partition("_")[2]
+EXERCISES_FILE = "exercises.py"
+LAID_BESIDE = re.compile(r".*\.new\d*\.ipynb")  # by `marginlab update`
+# exercises.py, any copy that an editor or a person makes of it, and what tools leave behind.
+KEPT_BACK = re.compile(r"private|\..*|__pycache__|.*exercises.*\.py.*|.*\.(ipynb|pyc)", re.I)
 
 
 def shipped_files() -> Path:
@@ -24,5 +18,39 @@ def shipped_files() -> Path:
     return in_wheel if in_wheel.is_dir() else PACKAGE.parent.parent
 
 
+def lessons_in(solutions: Path) -> list[str]:
+    """Every folder that holds a notebook."""
+    return sorted(folder.name for folder in solutions.glob("[!.]*/") if notebooks_in(folder))
+
+
+def notebooks_in(folder: Path) -> list[str]:
+    """Their names without `.ipynb`. One that is named as its folder is comes first."""
+    found = [path for path in folder.glob("[!.]*.ipynb") if not LAID_BESIDE.fullmatch(path.name)]
+    return sorted((path.stem for path in found), key=lambda name: (name != folder.name, name))
+
+
+def supporting_files(folder: Path) -> dict[str, bytes]:
+    """The files beside a lesson that students and the sandbox get, by their paths from it."""
+    notebooks, files = notebooks_in(folder), {}
+    for path in sorted(folder.rglob("*")):
+        real = path.resolve()
+        parts = path.relative_to(folder).parts
+        if real.is_relative_to(folder.resolve()):  # a link is judged by what it leads to as well
+            parts += real.relative_to(folder.resolve()).parts
+        is_source = path.name.partition(".")[0] in notebooks and {".md", ".py"} & set(path.suffixes)
+        if path.is_file() and not is_source and not any(map(KEPT_BACK.fullmatch, parts)):
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return files
+
+
+def topic_of(lesson: str) -> str:
+    """Its name without its number."""
+    return re.sub(r"^\d+[_ -]", "", lesson)
+
+
 def notebook_in(folder: Path, lesson: str) -> Path:
     return folder / lesson / f"{lesson}.ipynb"
+
+
+# Those that marginlab ships, each of which has a public key.
+LESSONS = tuple(sorted(path.stem for path in PUBLIC_KEYS.glob("*.json")))

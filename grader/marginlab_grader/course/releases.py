@@ -7,12 +7,14 @@ from pathlib import Path
 
 from marginlab.checking.key import Key, LessonKey
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import EXERCISES_FILE, supporting_files
 from marginlab_grader.notebook.cells import Notebook
-from marginlab_grader.notebook.digests import content_digest
+from marginlab_grader.notebook.digests import content_digest, meaning_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest, write_atomically, write_if_missing
 
 RELEASE_FORMAT = 1
+ONLY_SHOWN = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf", ".md")
 DAMAGE = (OSError, ValueError, KeyError, TypeError)
 
 
@@ -21,20 +23,22 @@ class Release:
     recorded: str  # in UTC
     notebook: Notebook  # as students get it
     keys: str = ""  # the file of its hidden keys; "" if it was found in notebooks/
-    seed: str = ""  # the digest of the seed that they were drawn from
+    seed: str = ""  # the digest of the seed and of the lesson's files, which they were drawn from
 
 
 class Releases:
-    """Of one lesson. They are numbered from 1, and none is ever changed."""
+    """Of one notebook of a lesson. They are numbered from 1, and none is ever changed."""
 
-    def __init__(self, course: Course, lesson: str) -> None:
+    def __init__(self, course: Course, lesson: str, notebook: str = "") -> None:
         self._lesson, self._folder = lesson, course.private / "releases" / lesson
-        self._seed = digest(course.seed().encode())[:16]
+        if (notebook := notebook or course.notebooks(lesson)[0]) != lesson:
+            self._folder /= notebook
+        self._seed = digest((course.seed() + lesson_files_digest(course, lesson)).encode())[:16]
         numbers = sorted(int(path.stem) for path in self._folder.glob("[0-9]*.json"))
         self.by_number = {number: self._read(number) for number in numbers}
 
     def stored_keys(self) -> dict[str, Key]:
-        """The latest. There are none if the seed has been changed since."""
+        """The latest. There are none if the seed or exercises.py has changed since."""
         latest = next((each for each in reversed(self.by_number.values()) if each.keys), None)
         if latest is None or latest.seed != self._seed:
             return {}
@@ -84,3 +88,18 @@ def _damaged(path: Path, error: Exception) -> UserError:
         f"{path} is missing or damaged ({error}). Restore it from your own backup, or move its "
         "folder away to draw the hidden cases again."
     )
+
+
+def lesson_files_digest(course: Course, lesson: str) -> str:
+    """Of the files beside a lesson that its marks depend on; "" if it has none."""
+    folder = course.folder(lesson)
+    files = supporting_files(folder)
+    if (folder / EXERCISES_FILE).is_file():
+        private = sorted(folder.glob("private/**/*"))
+        files |= {path.name: path.read_bytes() for path in private if path.is_file()}
+        text = (folder / EXERCISES_FILE).read_text(encoding="utf-8-sig", errors="replace")
+        files[EXERCISES_FILE] = meaning_of(text).encode()
+    used = [
+        content for name, content in sorted(files.items()) if not name.lower().endswith(ONLY_SHOWN)
+    ]
+    return digest(*used) if used else ""

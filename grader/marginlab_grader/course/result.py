@@ -53,6 +53,7 @@ class Result:
     missing_protections: list[str] = field(default_factory=list)
     submission: str = ""  # the digest of the submitted file
     fingerprint: str = ""  # the digest of the attempt, the seed and the limits
+    marked_on: str = ""  # that of the file which the manual marks were given to
     release: int = 0  # the one that the student had; 0 if it is not known
     grader: str = ""  # the digest of marginlab's code; "" for release 1.0
 

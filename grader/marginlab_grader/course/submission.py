@@ -1,6 +1,7 @@
 """What a student's folder in submitted/ holds."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,11 +17,11 @@ MOST_HELPERS = 200
 NOT_HELPERS = (TIMESTAMP_FILE, "marginlab", "__pycache__", "site-packages")
 
 
-def notebook_file(folder: Path, lesson: str) -> Path | None:
-    """LESSON.ipynb; failing that, the only notebook or the only file in the folder."""
-    named = folder / f"{lesson}.ipynb"
-    if named.is_file():
-        return named
+def notebook_file(folder: Path, names: Sequence[str]) -> Path | None:
+    """The first of these notebooks; failing that, the only notebook or the only file there."""
+    for name in names:
+        if (named := folder / f"{name}.ipynb").is_file():
+            return named
     files = [path for path in folder.glob("[!.]*") if path.is_file()]
     files = [path for path in files if path.name != TIMESTAMP_FILE]
     files = [path for path in files if path.suffix == ".ipynb"] or files
@@ -28,12 +29,14 @@ def notebook_file(folder: Path, lesson: str) -> Path | None:
 
 
 def helpers_that_fit(sizes: dict[str, int], limits: Limits) -> list[str]:
-    """Which of the files beside a notebook go into the sandbox: modules first, then the smallest.
+    """Which of the files beside a notebook go into the sandbox: code first, then the smallest.
 
     They may fill half of its folder. Students' copies of our own library are left out.
     """
     room, chosen = limits.file_mb * MEGABYTE / 2, list[str]()
-    for name in sorted(sizes, key=lambda name: (not name.endswith(".py"), sizes[name], name)):
+    for name in sorted(
+        sizes, key=lambda name: (not name.endswith((".py", ".ipynb")), sizes[name], name)
+    ):
         size, parts = max(sizes[name], SMALLEST_FILE_BYTES), name.split("/")
         clutter = any(part.startswith(".") or part in NOT_HELPERS for part in parts)
         if size <= room and len(chosen) < MOST_HELPERS and not clutter:
@@ -47,7 +50,7 @@ class Submission:
 
     def __init__(self, course: Course, student: str, lesson: str) -> None:
         folder = course.submitted(student, lesson).parent
-        self.student, self.path = student, notebook_file(folder, lesson)
+        self.student, self.path = student, notebook_file(folder, course.notebooks(lesson))
         self.content: bytes | None = None
         self.files: Files = {}
         self.timestamp = b""

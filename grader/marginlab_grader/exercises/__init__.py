@@ -5,15 +5,17 @@ import inspect
 from functools import cache
 
 from marginlab_grader.authoring import Exercise
-from marginlab_grader.course.lessons import module_name
+from marginlab_grader.course.lessons import LESSONS, topic_of
 
 
 @cache
 def exercises_of(lesson: str) -> dict[str, Exercise]:
-    """The lesson's exercises, in the order of its reference module."""
-    reference = importlib.import_module(f"marginlab_reference.{module_name(lesson)}")
+    """A built-in lesson's exercises, in the order of its reference module."""
+    if lesson not in LESSONS:
+        return {}
+    reference = importlib.import_module(f"marginlab_reference.{topic_of(lesson)}")
     return {
-        name: importlib.import_module(f"{__name__}.{module_name(lesson)}.{name}").exercise
+        name: importlib.import_module(f"{__name__}.{topic_of(lesson)}.{name}").exercise
         for name, value in vars(reference).items()
         if inspect.isfunction(value) and value.__module__ == reference.__name__
     }

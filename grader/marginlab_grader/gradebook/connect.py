@@ -9,21 +9,10 @@ import nbgrader.api
 from alembic.script import ScriptDirectory
 from nbgrader.api import Gradebook
 from nbgrader.dbutil import ALEMBIC_DIR
-from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
 
-from marginlab_grader.course.folder import CONFIG_FILE, Course
+from marginlab_grader.course.folder import CONFIG_FILE, Course, nbgrader_config
 from marginlab_grader.gradebook.read import BUSY_SECONDS
 from marginlab_grader.plumbing.errors import UserError
-
-
-def nbgrader_config(course: Course) -> Config:
-    if not (course.root / CONFIG_FILE).is_file():
-        return Config()
-    try:
-        return PyFileConfigLoader(CONFIG_FILE, str(course.root)).load_config()
-    except Exception as error:
-        raise UserError(f"{CONFIG_FILE} does not run: {type(error).__name__}: {error}") from None
 
 
 @contextmanager

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.limits import Limits
+from marginlab_grader.course.releases import lesson_files_digest
 from marginlab_grader.course.result import Result, read_result
 from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission
 from marginlab_grader.gradebook.read import grades
-from marginlab_grader.notebook.cells import Unreadable, parse_notebook, read_source
+from marginlab_grader.notebook.cells import Unreadable
 from marginlab_grader.notebook.digests import marking_digest
+from marginlab_grader.notebook.joined import joined
 from marginlab_grader.plumbing.files import digest
 
 
@@ -25,11 +27,11 @@ class Stored:
 
 class Freshness:
     def __init__(self, course: Course, lesson: str) -> None:
-        self._course, self._lesson = course, lesson
+        self._course, self._lesson, self._notebooks = course, lesson, course.notebooks(lesson)
         # Only those that the course sets, so that a new limit or default moves no mark.
         limits = {n: float(v) for n, v in vars(course.limits).items() if v != getattr(Limits, n)}
-        self._settings = f"{course.seed()} {limits}".encode()
-        self._marked_by = marking_digest(read_source(course.source(lesson)))
+        self._settings = f"{course.seed()} {limits}{lesson_files_digest(course, lesson)}".encode()
+        self._marked_by = marking_digest(joined(course.read_sources(lesson)))
         self.grades = grades(course, lesson)
 
     def fingerprint(self, submission: Submission) -> str:
@@ -38,9 +40,11 @@ class Freshness:
 
     def stored(self, student: str) -> Stored | None:
         """None if the student's files in autograded/ are missing or damaged."""
-        notebook = self._course.autograded(student, self._lesson)
+        notebook = self._course.autograded(student, self._lesson, self._notebooks[0])
         try:
-            marked_by = marking_digest(parse_notebook(notebook.read_bytes()))
+            marked_by = marking_digest(
+                self._course.read_autograded(student, self._lesson, self._notebooks)
+            )
         except (OSError, Unreadable, ValueError, TypeError):
             return None
         if (result := read_result(notebook)) is None:

@@ -14,7 +14,8 @@ def apply_late_penalties(course: Course, lesson: str) -> None:
     from nbgrader.preprocessors import AssignLatePenalties
     from sqlalchemy import func, select
 
-    from marginlab_grader.gradebook.connect import nbgrader_config, open_gradebook
+    from marginlab_grader.course.folder import nbgrader_config
+    from marginlab_grader.gradebook.connect import open_gradebook
 
     rules = AssignLatePenalties(config=nbgrader_config(course), log=logging.Logger("lateness"))
     rules.init_plugin()
@@ -24,7 +25,7 @@ def apply_late_penalties(course: Course, lesson: str) -> None:
             select(notebooks, api.SubmittedAssignment, func.sum(api.Grade.score))
             .join(api.SubmittedAssignment, notebooks.assignment_id == api.SubmittedAssignment.id)
             .join(api.Grade, api.Grade.notebook_id == notebooks.id)
-            .where(notebooks.notebook_id == book.find_notebook(lesson, lesson).id)
+            .where(api.SubmittedAssignment.assignment_id == book.find_assignment(lesson).id)
             .group_by(notebooks.id)
         )
         for notebook, submission, score in book.db.execute(query).all():

@@ -7,8 +7,13 @@ from typing import Any
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.standing import Grade
+from marginlab_grader.notebook.joined import Place, cell_names
 
 BUSY_SECONDS = 60  # Formgrader may be writing a mark
+CELLS = """
+    FROM base_cell JOIN notebook ON notebook.id = base_cell.notebook_id
+    JOIN assignment ON assignment.id = notebook.assignment_id AND assignment.name = ?
+"""
 SUBMISSIONS = """
     FROM submitted_assignment AS submission
     JOIN assignment ON assignment.id = submission.assignment_id AND assignment.name = ?
@@ -37,22 +42,20 @@ def comments(course: Course, lesson: str) -> dict[str, dict[str, str]]:
 def late_penalties(course: Course, lesson: str) -> dict[str, float]:
     """The penalty of each submission that is past the lesson's due date, or has one."""
     query = f"""
-        SELECT submission.student_id, coalesce(notebook.late_submission_penalty, 0) {SUBMISSIONS}
+        SELECT submission.student_id, total(notebook.late_submission_penalty) {SUBMISSIONS}
         WHERE submission.timestamp > assignment.duedate
             OR notebook.late_submission_penalty IS NOT NULL
+        GROUP BY submission.student_id
     """
     return dict(_query(course, query, lesson))
 
 
 def cell_points(course: Course, lesson: str) -> dict[str, float]:
     """What each cell was worth when the gradebook last took up the lesson."""
-    query = """
-        SELECT base_cell.name, max_score FROM base_cell
-        JOIN (SELECT id, max_score FROM grade_cells UNION SELECT id, max_score FROM task_cells)
-            USING (id)
-        JOIN notebook ON notebook.id = base_cell.notebook_id AND notebook.name = ?
-    """
-    return dict(_query(course, query, lesson))
+    worth = "SELECT id, max_score FROM grade_cells UNION SELECT id, max_score FROM task_cells"
+    query = f"SELECT worth.* {CELLS} JOIN ({worth}) AS worth ON worth.id = base_cell.id"
+    names = names_by_id(course, lesson)
+    return {names[cell]: points for cell, points in _query(course, query, lesson)}
 
 
 def has_marks(course: Course) -> bool:
@@ -68,11 +71,27 @@ def student_names(course: Course) -> dict[str, tuple[str, str]]:
 
 def _by_cell(course: Course, lesson: str, table: str, columns: str) -> list[Any]:
     query = f"""
-        SELECT submission.student_id, base_cell.name, {columns} {SUBMISSIONS}
+        SELECT submission.student_id, base_cell.id, {columns} {SUBMISSIONS}
         JOIN {table} ON {table}.notebook_id = notebook.id
         JOIN base_cell ON base_cell.id = {table}.cell_id
     """
-    return _query(course, query, lesson)
+    names = names_by_id(course, lesson)
+    return [(student, names[cell], *rest) for student, cell, *rest in _query(course, query, lesson)]
+
+
+def names_by_id(course: Course, lesson: str) -> dict[str, str]:
+    rows = _query(course, f"SELECT base_cell.id, notebook.name, base_cell.name {CELLS}", lesson)
+    names = cell_names((notebook, cell) for _, notebook, cell in rows)
+    return {id_: names[notebook, cell] for id_, notebook, cell in rows}
+
+
+def marked_by_hand(course: Course, lesson: str) -> tuple[set[Place], set[Place]]:
+    """The cells that have a manual mark, and those that have a comment."""
+    query = f"SELECT DISTINCT notebook.name, base_cell.name {CELLS} JOIN"
+    marks = "grade ON cell_id = base_cell.id AND coalesce(manual_score, extra_credit) IS NOT NULL"
+    notes = "comment ON cell_id = base_cell.id AND manual_comment != ''"
+    marked, commented = (set(_query(course, f"{query} {each}", lesson)) for each in (marks, notes))
+    return marked, commented
 
 
 def _query(course: Course, query: str, *parameters: str) -> list[Any]:

@@ -22,75 +22,81 @@ from marginlab_grader.notebook.cells import (
     dump_notebook,
     grade_id,
     nbgrader_of,
-    points_of,
 )
-from marginlab_grader.notebook.stamp import stamp
+from marginlab_grader.notebook.joined import Place
 from marginlab_grader.plumbing.errors import UserError
 
 Rows = dict[tuple[type, str], dict[str, Any]]  # the columns, by table and grade_id
 
 
-def reconcile(course: Course, lesson: str, source: Notebook) -> None:
-    """One transaction, after a backup if students' rows are about to change."""
-    wanted = _wanted_rows(lesson, source)
+def reconcile(course: Course, lesson: str) -> None:
+    """One transaction for each notebook, after a backup if students' rows are about to change."""
+    sources = course.read_sources(lesson)
     with course.locked(), open_gradebook(course) as book:
-        refuse_to_lose_marks(course, lesson, source)
-        book.update_or_create_assignment(lesson)
-        notebook = book.update_or_create_notebook(lesson, lesson)
-        notebook.kernelspec = json.dumps(source.get("metadata", {}).get("kernelspec", {}))
-        rows = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
-        stored = {(type(row), row.name): row for row in [*rows, *notebook.source_cells]}
-        dropped = [row for key, row in stored.items() if key not in wanted]
-        marks = [mark for row in dropped for mark in _marks_on(book, row)]
-        repriced = {
-            row: columns["max_score"]
-            for key, columns in wanted.items()
-            if (row := stored.get(key))
-            and columns.get("max_score", 0) != getattr(row, "max_score", 0)
-        }
-        if (repriced or stored.keys() != wanted.keys()) and notebook.num_submissions:
-            copy_gradebook(
-                course, course.private / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
-            )
-        for row, points in repriced.items():
-            scale_manual_marks(book, row, points)
+        refuse_to_lose_marks(course, lesson, sources)
+        assignment = book.update_or_create_assignment(lesson)
+        for name in {each.name for each in assignment.notebooks} - set(sources):
+            _back_up(course)
+            book.remove_notebook(name, lesson)
+        for name, source in sources.items():
+            _reconcile_notebook(course, book, book.update_or_create_notebook(name, lesson), source)
         give_everyone_a_name(book)
-        for row in [*marks, *dropped]:
-            book.db.delete(row)
-        for (table, name), columns in wanted.items():
-            if (table, name) in stored:
-                for column, value in columns.items():
-                    setattr(stored[table, name], column, value)
-            else:
-                _add(book, table(name=name, notebook=notebook, **columns), notebook)
         book.db.commit()
 
 
-def refuse_to_lose_marks(course: Course, lesson: str, source: Notebook) -> None:
-    marked = {
-        cell
-        for theirs in read.grades(course, lesson).values()
-        for cell, grade in theirs.items()
-        if grade.manual is not None or grade.extra is not None
+def _reconcile_notebook(
+    course: Course, book: api.Gradebook, notebook: Any, source: Notebook
+) -> None:
+    wanted = _wanted_rows(source)
+    notebook.kernelspec = json.dumps(source.get("metadata", {}).get("kernelspec", {}))
+    rows = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
+    stored = {(type(row), row.name): row for row in [*rows, *notebook.source_cells]}
+    dropped = [row for key, row in stored.items() if key not in wanted]
+    marks = [mark for row in dropped for mark in _marks_on(book, row)]
+    repriced = {
+        row: columns["max_score"]
+        for key, columns in wanted.items()
+        if (row := stored.get(key)) and columns.get("max_score", 0) != getattr(row, "max_score", 0)
     }
-    commented = {cell for theirs in read.comments(course, lesson).values() for cell in theirs}
-    takes_comments = {
-        grade_id(cell)
-        for cell in source["cells"]
-        if nbgrader_of(cell).get("solution") or nbgrader_of(cell).get("task")
-    }
-    for name in sorted((marked - set(points_of(source))) | (commented - takes_comments)):
+    if (repriced or stored.keys() != wanted.keys()) and notebook.num_submissions:
+        _back_up(course)
+    for row, points in repriced.items():
+        scale_manual_marks(book, row, points)
+    for row in [*marks, *dropped]:
+        book.db.delete(row)
+    for (table, name), columns in wanted.items():
+        if (table, name) in stored:
+            for column, value in columns.items():
+                setattr(stored[table, name], column, value)
+        else:
+            _add(book, table(name=name, notebook=notebook, **columns), notebook)
+    book.db.commit()
+
+
+def _back_up(course: Course) -> None:
+    copy_gradebook(course, course.private / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db")
+
+
+def refuse_to_lose_marks(course: Course, lesson: str, sources: dict[str, Notebook]) -> None:
+    def places(*kinds: str) -> set[Place]:
+        cells = ((name, cell) for name, source in sources.items() for cell in source["cells"])
+        return {
+            (name, grade_id(cell)) for name, cell in cells if any(map(nbgrader_of(cell).get, kinds))
+        }
+
+    marked, commented = read.marked_by_hand(course, lesson)
+    if lost := (marked - places("grade", "task")) | (commented - places("solution", "task")):
+        notebook, cell = min(lost)
         raise UserError(
-            f"{name} is gone from solutions/{lesson}, but has manual marks or comments. "
-            "Put a cell with that id back (it may be worth 0 points), or clear them first."
+            f"{cell} is gone from solutions/{lesson}/{notebook}.ipynb, but has manual marks or "
+            "comments. Put a cell with that id back (it may be worth 0 points), or clear them."
         )
 
 
-def _wanted_rows(lesson: str, source: Notebook) -> Rows:
+def _wanted_rows(source: Notebook) -> Rows:
     """What nbgrader's SaveCells would store."""
     notebook = nbformat.reads(dump_notebook(source), 4)
-    stamp(notebook, lesson)
-    for preprocessor in (ClearSolutions(), ComputeChecksums()):
+    for preprocessor in (ClearSolutions(enforce_metadata=False), ComputeChecksums()):
         notebook, _ = preprocessor.preprocess(notebook, {})
     rows: Rows = {}
     for cell in notebook.cells:

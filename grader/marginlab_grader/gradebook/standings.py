@@ -12,14 +12,15 @@ from marginlab_grader.gradebook import read
 from marginlab_grader.gradebook.freshness import Freshness, Stored
 from marginlab_grader.gradebook.lateness import apply_late_penalties
 from marginlab_grader.gradebook.lost_state import back_up_state
-from marginlab_grader.notebook.cells import TEST_PREFIX, points_of, read_source
+from marginlab_grader.notebook.cells import TEST_PREFIX, points_of
+from marginlab_grader.notebook.joined import joined
 
 
 def class_standing(course: Course, lesson: str) -> ClassStanding:
     """As it is now. Whatever has moved since the last look is added to the history."""
     with course.locked():
         apply_late_penalties(course, lesson)
-        source, roster = read_source(course.source(lesson)), Roster.load(course)
+        source, roster = joined(course.read_sources(lesson)), Roster.load(course)
         standings = ClassStanding(lesson, source, points_of(source), [])
         freshness, handed_in = Freshness(course, lesson), set(course.students(lesson))
         comments, penalties = read.comments(course, lesson), read.late_penalties(course, lesson)
@@ -124,7 +125,9 @@ def _flags(row: Standing, standings: ClassStanding, past_due: bool) -> list[str]
             each for each in row.receipt.attempts if counted and counted.is_later_than(each)
         ]
         if late and any(each.answered for each in replaced) and not row.receipt.chosen_among:
-            flags.append("a late attempt replaced an earlier one; see `marginlab attempts`")
+            flags.append(
+                "a late attempt counts in place of an earlier one; see `marginlab attempts`"
+            )
     flags += [
         f"{cell} has a manual mark above its {points[cell]:g} points"
         for cell, grade in row.grades.items()

@@ -4,8 +4,9 @@ import io
 import zipfile
 from pathlib import Path
 
-from marginlab_grader.course.folder import SETTINGS_FILE, Course
-from marginlab_grader.marking.prepare import course_task
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.settings import SETTINGS_FILE
+from marginlab_grader.marking.prepare import course_tasks
 from marginlab_grader.plumbing.files import check_output, write_atomically
 from marginlab_grader.plumbing.installed import package_files, requirements
 
@@ -15,11 +16,13 @@ SCRIPTS = ("setup.sh", "run_autograder")
 def write_autograder(course: Course, lesson: str, out: Path) -> None:
     check_output(out, ".zip")
     with course.locked():
-        course_task(course, lesson)  # records its hidden keys; a faulty lesson fails here
-    releases = sorted((course.private / "releases" / lesson).glob("*.json"))
+        course_tasks(course, lesson)  # records its hidden keys; a faulty lesson fails here
+    releases = sorted((course.private / "releases" / lesson).rglob("*.json"))
+    sources = [path for path in sorted(course.folder(lesson).rglob("*")) if path.is_file()]
+    settings = [course.root / SETTINGS_FILE, course.seed_file]
     files = {name: Path(__file__).with_name(name).read_bytes() for name in SCRIPTS}
     files["requirements.txt"] = "".join(f"{line}\n" for line in requirements().values()).encode()
-    for path in (course.root / SETTINGS_FILE, course.seed_file, course.source(lesson), *releases):
+    for path in (*settings, *sources, *releases):
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
     files |= {f"packages/{name}": content for name, content in package_files().items()}
     buffer = io.BytesIO()

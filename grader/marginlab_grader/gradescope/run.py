@@ -11,12 +11,14 @@ from typing import Any
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import by_cause
-from marginlab_grader.intake.hand_in import HandedIn, rank_notebooks, read_entry, weigh
+from marginlab_grader.intake.hand_in import Expected, HandedIn, rank_notebooks, read_entry, weigh
 from marginlab_grader.lms.archive import Archive, CannotRead
-from marginlab_grader.marking.mark import mark
-from marginlab_grader.marking.prepare import course_task
+from marginlab_grader.marking.assignment import mark_attempt
+from marginlab_grader.marking.prepare import course_tasks
 from marginlab_grader.marking.task import Task
-from marginlab_grader.notebook.cells import TEST_PREFIX, points_of
+from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook, grade_id, points_of
+from marginlab_grader.notebook.joined import joined
+from marginlab_grader.notebook.roles import role_of
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.sandbox.launch import Sandbox
 
@@ -33,21 +35,24 @@ def main(root: Path) -> None:
         notebook_seconds=min(course.limits.notebook_seconds, MOST_NOTEBOOK_SECONDS),
     )
     (lesson,) = course.lessons()
-    task = course_task(replace(course, limits=limits), lesson)
+    course = replace(course, limits=limits)
+    tasks, expected = course_tasks(course, lesson), Expected.of(course, lesson)
     with closing(Sandbox(limits, [str(root)])) as sandbox:
-        best = _best_notebook(root / "submission", task, sandbox)
+        best = _best_notebook(root / "submission", expected, tasks, sandbox)
         content, files = (best.content, best.files) if best else (None, {})
-        result = mark(task, content, sandbox, files).result
+        result = mark_attempt(tasks, content, sandbox, files).result
     # Gradescope shows what is printed to instructors only.
     for note in [*result.flags, *result.repairs]:
         print(note)
     for protection in result.missing_protections:
         print(f"The student's code ran without this protection: {protection}")
-    results = _results(task, result, points_of(task.released))
+    results = _results(lesson, result, joined(course.read_sources(lesson)))
     write_atomically(root / "results" / "results.json", json.dumps(results, indent=1))
 
 
-def _best_notebook(folder: Path, task: Task, sandbox: Sandbox) -> HandedIn | None:
+def _best_notebook(
+    folder: Path, expected: Expected, tasks: list[Task], sandbox: Sandbox
+) -> HandedIn | None:
     files = []
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -56,21 +61,27 @@ def _best_notebook(folder: Path, task: Task, sandbox: Sandbox) -> HandedIn | Non
         for entry in archive.entries:
             with suppress(CannotRead):
                 if not entry.is_clutter:
-                    content = read_entry(entry, task.limits)
-                    files.append(weigh(entry.name, entry.parts[-1], content, task.lesson))
-    ranked, why = rank_notebooks(files, task.lesson, task.limits, lambda: (task, sandbox))
+                    content = read_entry(entry, expected.limits)
+                    files.append(weigh(entry.name, entry.parts[-1], content, expected))
+    ranked, why = rank_notebooks(files, expected, lambda: (tasks, sandbox))
     if why:
         print(f"Of several notebooks, {ranked[0].entry} is graded: {why}")
     return ranked[0] if ranked else None
 
 
-def _results(task: Task, result: Result, points: dict[str, float]) -> dict[str, Any]:
-    automatic = [
-        original.name for original in task.originals if original.role in ("test", "plain test")
-    ]
+def _results(lesson: str, result: Result, source: Notebook) -> dict[str, Any]:
+    points = points_of(source)
+    automatic = [grade_id(cell) for cell in source["cells"] if role_of(cell, []) == "plain test"]
     if not_given := [cell for cell in result.not_given if cell in automatic]:
         why = f"NOT GRADED: your notebook is from before {', '.join(not_given)} was added."
         return {"score": 0, "output": f"{why} Tell your instructor."}
+    if result.status == "graded" and (
+        lacking := [c for c in automatic if result.scores[c] is None]
+    ):
+        return {
+            "score": 0,
+            "output": f"NOT GRADED: {lacking[0]} has no mark. Tell your instructor.",
+        }
     if result.held:
         causes = "; ".join(hold.cause for hold in by_cause(result.held.items()))
         return {"score": 0, "output": f"NOT GRADED: {causes}. Tell your instructor."}
@@ -97,7 +108,7 @@ def _results(task: Task, result: Result, points: dict[str, float]) -> dict[str, 
                 "visibility": "after_published",
             }
         )
-    received = f"Your notebook of {task.lesson} was read. A person marks the written answers."
+    received = f"Your notebook of {lesson} was read. A person marks the written answers."
     output = "\n".join([received, *result.cell_errors])
     return {"score": sum(test["score"] for test in tests), "output": output, "tests": tests}
 

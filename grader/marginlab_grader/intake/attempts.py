@@ -12,7 +12,7 @@ from nbgrader.utils import parse_utc
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.roster import Attempt, Receipt, Roster
 from marginlab_grader.course.submission import TIMESTAMP_FILE, notebook_file
-from marginlab_grader.intake.hand_in import HandedIn, weigh
+from marginlab_grader.intake.hand_in import NO_NOTEBOOK, Expected, HandedIn, is_safe, weigh
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest, write_atomically, write_files
 
@@ -22,9 +22,13 @@ BY_HAND = "put in submitted/ by hand"
 @dataclass
 class Attempts:
     course: Course
-    lesson: str
+    expected: Expected
     student: str
     receipt: Receipt
+
+    @property
+    def lesson(self) -> str:
+        return self.expected.lesson
 
     @property
     def submitted(self) -> Path:
@@ -40,7 +44,10 @@ class Attempts:
         """Keep a notebook from a download, and return its number."""
         number = self._record(file, hand_in, time, serial, late)
         write_files(self.folder(number), file.files)
-        write_atomically(self.folder(number) / f"{self.lesson}.ipynb", file.content)
+        name = file.notebook or self.expected.notebooks[0]
+        write_atomically(self.folder(number) / f"{name}.ipynb", file.content)
+        if file.kind == NO_NOTEBOOK and is_safe(file.name):  # perhaps a helper that was forgotten
+            write_files(self.folder(number), {f"as-sent/{file.name}": file.content})
         if time:
             write_atomically(self.folder(number) / TIMESTAMP_FILE, f"{time} UTC")
         return number
@@ -52,7 +59,7 @@ class Attempts:
             replaced = (self.course.root / "superseded" / self.student / self.lesson).glob("*/")
             for folder in sorted(replaced, key=lambda folder: folder.stat().st_mtime):
                 self._adopt(folder, "an earlier hand-in", 0, False)
-        path, counted = notebook_file(self.submitted, self.lesson), receipt.counted
+        path, counted = notebook_file(self.submitted, self.expected.notebooks), receipt.counted
         if counted and path and digest(path.read_bytes()) == counted.digest:
             shutil.copytree(self.submitted, self.folder(receipt.counts), dirs_exist_ok=True)
             counted.time = _time_in(self.submitted)
@@ -63,9 +70,11 @@ class Attempts:
 
     def use(self, number: int, why: str) -> None:
         receipt, source = self.receipt, self.folder(number)
-        if (notebook := notebook_file(source, self.lesson)) is None:
+        if (notebook := notebook_file(source, self.expected.notebooks)) is None:
             raise UserError(f"{source} has lost its notebook, so that attempt cannot be used.")
         target = self.course.submitted(self.student, self.lesson)
+        if notebook.stem in self.expected.notebooks:
+            target = target.with_name(notebook.name)
         if receipt.counts:  # take_stock has kept it all
             for path in set(self.submitted.glob("*")) - {target}:
                 if path.is_dir() and not path.is_symlink():
@@ -90,9 +99,9 @@ class Attempts:
         return number
 
     def _adopt(self, folder: Path, entry: str, serial: int, late: bool) -> int:
-        if (path := notebook_file(folder, self.lesson)) is None:
+        if (path := notebook_file(folder, self.expected.notebooks)) is None:
             return 0
-        file = weigh(entry, path.name, path.read_bytes(), self.lesson)
+        file = weigh(entry, path.name, path.read_bytes(), self.expected)
         number = self._record(file, self.next_hand_in(), _time_in(folder), serial, late)
         shutil.copytree(folder, self.folder(number))
         return number
@@ -111,7 +120,7 @@ def list_attempts(course: Course, lesson: str, student: str, use: int | None) ->
         roster = Roster.load(course)
         receipts = roster.receipts.setdefault(lesson, {})
         receipt = receipts.setdefault(student, Receipt("hand-made", student))
-        attempts = Attempts(course, lesson, student, receipt)
+        attempts = Attempts(course, Expected.of(course, lesson), student, receipt)
         attempts.take_stock()
         roster.save(course)
         if use is not None:

@@ -13,13 +13,14 @@ from marginlab_grader.course.roster import Receipt, Roster
 from marginlab_grader.gradebook.read import student_names
 from marginlab_grader.gradebook.students import enrol
 from marginlab_grader.intake.attempts import Attempts
-from marginlab_grader.intake.filing import Grader, Line, file_student
+from marginlab_grader.intake.filing import Line, file_student
+from marginlab_grader.intake.hand_in import Expected, Grader
 from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.archive import Archive, Entry
 from marginlab_grader.lms.moodle_worksheet import Worksheet
 from marginlab_grader.lms.owners import Owners
 from marginlab_grader.lms.systems import find_owners
-from marginlab_grader.marking.prepare import course_task
+from marginlab_grader.marking.prepare import course_tasks
 from marginlab_grader.marking.task import Task
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import printable
@@ -59,7 +60,12 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
         closing(Sandbox(course.limits, [str(course.root), str(shipped_files())])) as sandbox,
     ):
         entries = archive.entries
-        system, owners = find_owners([each for each in entries if not each.is_clutter], path.name)
+        expected, files = (
+            Expected.of(course, lesson),
+            [each for each in entries if not each.is_clutter],
+        )
+        titles = {name for place in expected.signs for name in place}
+        system, owners = find_owners(files, path.name, titles)
         lines = [_unowned(entry, owners) for entry in entries if not _is_work(entry, owners)]
         by_id: dict[str, Owners] = defaultdict(dict)
         for entry, owner in owners.items():
@@ -89,11 +95,11 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
         roster.save(course)  # before any folder is made, so that a rerun gives the same ids
 
         @cache
-        def grader() -> tuple[Task, Sandbox]:
-            return course_task(course, lesson), sandbox
+        def grader() -> tuple[list[Task], Sandbox]:
+            return course_tasks(course, lesson), sandbox
 
         for lms_id, student in students.items():
-            attempts = Attempts(course, lesson, student, receipts[student])
+            attempts = Attempts(course, expected, student, receipts[student])
             lines += _file_or_refuse(attempts, by_id[lms_id], grader)
         roster.save(course)
         enrol(course, {student: roster.people[student] for student in students.values()})

@@ -1,7 +1,6 @@
 """Filing one student's part of a download, and choosing the attempt that counts."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC
 from typing import Literal
@@ -11,6 +10,7 @@ from marginlab_grader.course.submission import notebook_file
 from marginlab_grader.intake.attempts import Attempts
 from marginlab_grader.intake.hand_in import (
     THIS_LESSON,
+    Grader,
     HandedIn,
     files_beside,
     rank_notebooks,
@@ -19,12 +19,9 @@ from marginlab_grader.intake.hand_in import (
 )
 from marginlab_grader.lms.archive import CannotRead
 from marginlab_grader.lms.owners import Owners
-from marginlab_grader.marking.task import Task
 from marginlab_grader.plumbing.files import digest, write_files
-from marginlab_grader.sandbox.launch import Sandbox
 
 Fate = Literal["filed", "superseded", "ignored", "refused"]
-Grader = Callable[[], tuple[Task, Sandbox]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ def file_student(attempts: Attempts, owners: Owners, grader: Grader) -> list[Lin
         time = f"{local.astimezone(UTC):%Y-%m-%d %H:%M:%S}" if local else ""
         name = owner.file if owner.file and entry.name.endswith(owner.file) else entry.parts[-1]
         hand_ins[time, owner.late].append(
-            weigh(entry.name, name, content, attempts.lesson, owner.serial)
+            weigh(entry.name, name, content, attempts.expected, owner.serial)
         )
         receipt.note(owner.warning)
 
@@ -73,16 +70,15 @@ def _file_hand_in(
     serial = max(file.serial for file in files)
     seen_as = {digest(file.content, f"{time or None} {late}".encode())[:16] for file in files}
     newest = max((each.serial for each in receipt.attempts), default=0)
-    limits = attempts.course.limits
     # What was weighed before stays decided, so an old zip never undoes a newer one or a repair.
     if counted and seen_as <= set(receipt.seen) and serial <= newest:
         for file in files:
             if digest(file.content) == counted.digest:  # release 1.0 filed the notebook alone
-                write_files(attempts.submitted, files_beside(file, files, attempts.lesson, limits))
-        if notebook_file(attempts.submitted, attempts.lesson) is None:
+                write_files(attempts.submitted, files_beside(file, files, attempts.expected))
+        if notebook_file(attempts.submitted, attempts.expected.notebooks) is None:
             attempts.use(receipt.counts, receipt.why)
         return
-    ranked, why = rank_notebooks(files, attempts.lesson, limits, grader)
+    ranked, why = rank_notebooks(files, attempts.expected, grader)
     hand_in = attempts.next_hand_in()
     best, *_ = [attempts.add(file, hand_in, time, serial, late) for file in ranked]
     receipt.seen = sorted({*receipt.seen, *seen_as})
@@ -115,7 +111,7 @@ def _lines(attempts: Attempts, files: list[HandedIn], time: str, before: int) ->
     filed = min(same, key=lambda file: file.entry != counted.entry, default=None)
     if time != counted.time and filed and filed.entry != counted.entry:
         filed = None
-    beside = files_beside(filed, files, attempts.lesson, attempts.course.limits) if filed else {}
+    beside = files_beside(filed, files, attempts.expected) if filed else {}
     lines = []
     for file in files:
         fate: Fate = "filed"

@@ -6,25 +6,32 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from marginlab.live.progress import TEXT_STUB
+from marginlab_grader.course.folder import Course
 from marginlab_grader.course.limits import MEGABYTE, Limits
 from marginlab_grader.course.submission import helpers_that_fit
 from marginlab_grader.lms.archive import CannotRead, Entry
-from marginlab_grader.marking.mark import mark
+from marginlab_grader.marking.assignment import mark_attempt
 from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import (
-    WRITTEN_PREFIX,
     Files,
     Unreadable,
     grade_id,
+    nbgrader_of,
     parse_notebook,
 )
 from marginlab_grader.notebook.definitions import names_answered
-from marginlab_grader.notebook.which_lesson import describe_lesson, exercise_names, lesson_of
+from marginlab_grader.notebook.which_lesson import (
+    Signs,
+    describe_lesson,
+    place_of,
+)
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.sandbox.launch import Sandbox
 
 NO_NOTEBOOK, DAMAGED_NOTEBOOK, OTHER_LESSON, THIS_LESSON = range(4)
 MOST_TRIED = 5
+
+Grader = Callable[[], tuple[list[Task], Sandbox]]  # made only if there is something to mark
 
 
 @dataclass(eq=False)
@@ -39,8 +46,30 @@ class HandedIn:
     problem: str = ""
     answered: int = 0
     work: str = ""
+    notebook: str = ""  # which of the lesson's it is
     files: Files = field(default_factory=dict)
     points: float | None = None
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a hand-in for one lesson should hold."""
+
+    lesson: str
+    notebooks: list[str]
+    signs: Signs
+    answers: set[str]  # the ids of the cells that students fill in
+    limits: Limits
+
+    @classmethod
+    def of(cls, course: Course, lesson: str) -> "Expected":
+        sources = course.read_sources(lesson)
+        answers = [
+            c for s in sources.values() for c in s["cells"] if nbgrader_of(c).get("solution")
+        ]
+        return cls(
+            lesson, list(sources), course.signs(), {grade_id(c) for c in answers}, course.limits
+        )
 
 
 def read_entry(entry: Entry, limits: Limits) -> bytes:
@@ -51,7 +80,7 @@ def read_entry(entry: Entry, limits: Limits) -> bytes:
     return entry.read()
 
 
-def weigh(entry: str, name: str, content: bytes, lesson: str, serial: int = 0) -> HandedIn:
+def weigh(entry: str, name: str, content: bytes, expected: Expected, serial: int = 0) -> HandedIn:
     """What a file is, as far as reading it tells."""
     file = HandedIn(entry, name, content, serial)
     try:
@@ -60,38 +89,49 @@ def weigh(entry: str, name: str, content: bytes, lesson: str, serial: int = 0) -
         file.kind = DAMAGED_NOTEBOOK if name.lower().endswith(".ipynb") else NO_NOTEBOOK
         file.problem = str(problem)
         return file
-    if (found := lesson_of(notebook, lesson, exercise_names())) != lesson:
-        file.kind, file.problem = OTHER_LESSON, describe_lesson(found)
+    place = place_of(notebook, expected.lesson, expected.signs, name)
+    if place is None or place[0] != expected.lesson:
+        file.kind, file.problem = OTHER_LESSON, describe_lesson(place)
         return file
     answered = set()
     for cell in notebook["cells"]:
+        text = cell["source"].strip()
         if cell["cell_type"] == "code":
-            answered |= names_answered(cell["source"]) & set(exercise_names()[lesson])
-        written = cell["source"].strip() not in ("", TEXT_STUB)
-        if written and grade_id(cell).startswith(WRITTEN_PREFIX):
+            answered |= names_answered(text) & expected.signs[place]
+        is_stub = text in ("", TEXT_STUB) or "raise NotImplementedError" in text
+        if (
+            grade_id(cell) in expected.answers
+            and not is_stub
+            and not names_answered(text) & answered
+        ):
             answered.add(grade_id(cell))
-    file.kind, file.answered = THIS_LESSON, len(answered)
+    file.kind, file.answered, file.notebook = THIS_LESSON, len(answered), place[1]
     file.work = digest(*(cell["source"].encode() for cell in notebook["cells"]))[:16]
     return file
 
 
 def rank_notebooks(
-    hand_in: list[HandedIn], lesson: str, limits: Limits, grader: Callable[[], tuple[Task, Sandbox]]
+    hand_in: list[HandedIn], expected: Expected, grader: Grader
 ) -> tuple[list[HandedIn], str]:
     """The hand-in's attempts, best first and each with its files, and why the first is best.
 
     Several notebooks of the lesson that differ are marked, to find the one that earns most.
     """
 
-    def promise(file: HandedIn) -> tuple[object, ...]:
-        plain_name, depth = file.name == f"{lesson}.ipynb", file.entry.count("/")
-        return file.kind, file.answered, file.serial, plain_name, -depth, file.entry
-
-    ranked = sorted(hand_in, key=promise, reverse=True)
-    attempts = [each for each in ranked if each.kind == THIS_LESSON] or ranked[:1]
-    attempts += [each for each in ranked if each.kind == DAMAGED_NOTEBOOK and each not in attempts]
+    ranked = sorted(hand_in, key=_promise, reverse=True)
+    # Of a lesson's several notebooks, the first stands for the attempt and the rest lie beside it.
+    first = next(
+        (name for name in expected.notebooks if any(f.notebook == name for f in ranked)), None
+    )
+    attempts = [each for each in ranked if each.notebook == first] or ranked[:1]
+    if len(expected.notebooks) == 1:
+        attempts += [
+            each for each in ranked if each.kind == DAMAGED_NOTEBOOK and each not in attempts
+        ]
     for attempt in attempts:
-        attempt.files = files_beside(attempt, hand_in, lesson, limits)
+        attempt.files = files_beside(attempt, hand_in, expected)
+        others = {file.notebook: file.answered for file in ranked[::-1] if file.notebook != first}
+        attempt.answered += sum(others.values()) if attempt.notebook else 0
     distinct = {each.work: each for each in attempts[::-1] if each.kind == THIS_LESSON}
     rivals = [
         each for each in attempts if each in distinct.values() and (each.answered or each.files)
@@ -109,23 +149,30 @@ def rank_notebooks(
     return sorted(attempts, key=lambda each: each is not best), why
 
 
-def _earnings(file: HandedIn, task: Task, sandbox: Sandbox) -> tuple[float, int, int]:
+def _promise(file: HandedIn) -> tuple[object, ...]:
+    plain_name, depth = file.name == f"{file.notebook}.ipynb", file.entry.count("/")
+    return file.kind, file.answered, file.serial, plain_name, -depth, file.entry
+
+
+def _earnings(file: HandedIn, tasks: list[Task], sandbox: Sandbox) -> tuple[float, int, int]:
     """Points that are held count as earned, so that a missing package decides nothing."""
-    result = mark(task, file.content, sandbox, file.files).result
-    held = sum(each.points for each in task.originals if each.name in result.held)
+    result = mark_attempt(tasks, file.content, sandbox, file.files).result
+    originals = [each for task in tasks for each in task.originals]
+    held = sum(each.points for each in originals if each.name in result.held)
     file.points = held + sum(filter(None, result.scores.values()))
-    written = [each.name for each in task.originals if each.role == "written"]
+    written = [each.name for each in originals if each.role == "written"]
     return file.points, sum(name not in result.blank for name in written), -len(result.held)
 
 
-def files_beside(notebook: HandedIn, hand_in: list[HandedIn], lesson: str, limits: Limits) -> Files:
+def files_beside(notebook: HandedIn, hand_in: list[HandedIn], expected: Expected) -> Files:
     """Those in or below its folder keep their paths. Any other lies beside it, by its own name."""
     folder = PurePosixPath(notebook.entry).parent
+    lessons_own = [f"{name}.ipynb" for name in expected.notebooks]
     inside: Files = {}
     outside: Files = {}
     for file in sorted(hand_in, key=lambda file: (file.serial, -file.entry.count("/"))):
         unnamed_notebook = file.kind != NO_NOTEBOOK and file.name.encode() not in notebook.content
-        if file is notebook or unnamed_notebook or file.name == f"{lesson}.ipynb":
+        if file is notebook or unnamed_notebook or file.name in lessons_own:
             continue
         path = PurePosixPath(file.entry).parent / file.name
         if path.is_relative_to(folder):
@@ -134,11 +181,16 @@ def files_beside(notebook: HandedIn, hand_in: list[HandedIn], lesson: str, limit
             outside[file.name] = file.content
         if file.serial:  # Canvas renames helper.py to helper-1.py when it is handed in again
             outside[re.sub(r"-\d+(\.\w+)$", r"\1", file.name)] = file.content
-    files = {name: content for name, content in (outside | inside).items() if _is_safe(name)}
-    return {name: files[name] for name in helpers_that_fit(_sizes(files), limits)}
+    for file in sorted(hand_in, key=_promise) if len(lessons_own) > 1 else ():
+        if file.notebook not in ("", notebook.notebook):
+            inside[f"{file.notebook}.ipynb"] = file.content
+        elif file.kind == DAMAGED_NOTEBOOK and file is not notebook:
+            inside[f"damaged-{file.name}"] = file.content
+    files = {name: content for name, content in (outside | inside).items() if is_safe(name)}
+    return {name: files[name] for name in helpers_that_fit(_sizes(files), expected.limits)}
 
 
-def _is_safe(path: str) -> bool:
+def is_safe(path: str) -> bool:
     """As a path below a folder, on any system."""
     return not re.search(r"[:\\\x00-\x1f]|[^/]{200}", path)
 

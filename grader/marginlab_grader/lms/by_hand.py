@@ -1,30 +1,29 @@
 """A download that someone laid out by hand."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from marginlab_grader.course.lessons import LESSONS, module_name
+from marginlab_grader.course.lessons import topic_of
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.owners import Owner, Owners
 
-LESSON_NAMES = "|".join(map(module_name, LESSONS))
-# What a notebook or the bundle is called, and a student is not.
-NOT_A_STUDENT = re.compile(
-    rf"(copy of )?((\d+[_ -])?({LESSON_NAMES})|untitled\d*|marginlab-\w+)(\W*(copy)?\W*\d*\W*)",
-    re.I,
-)
 
-
-def owners_by_hand(entries: list[Entry], archive_name: str) -> Owners:
+def owners_by_hand(entries: list[Entry], archive_name: str, titles: Iterable[str]) -> Owners:
     """STUDENT/FILE, STUDENT.zip or STUDENT.ipynb, perhaps inside a folder for the whole class."""
+    topics = "|".join(re.escape(topic_of(title)) for title in titles)
+    # What a notebook or the bundle is called, and a student is not.
+    ours = re.compile(
+        rf"(copy of )?((\d+[_ -])?({topics})|untitled\d*|marginlab-\w+)(\W*(copy)?\W*\d*\W*)", re.I
+    )
     depth = 0
-    while _is_class_folder(entries, depth, archive_name):
+    while _is_class_folder(entries, depth, archive_name, ours):
         depth += 1
-    names = {entry: _student_in(entry, depth) for entry in entries}
+    names = {entry: _student_in(entry, depth, ours) for entry in entries}
     return {entry: Owner(name) for entry, name in names.items() if name}
 
 
-def _student_in(entry: Entry, depth: int) -> str:
+def _student_in(entry: Entry, depth: int, ours: re.Pattern[str]) -> str:
     if depth >= len(entry.parts):
         return ""
     path = PurePosixPath(entry.parts[depth])
@@ -34,19 +33,21 @@ def _student_in(entry: Entry, depth: int) -> str:
         name = re.sub(r" ?\(\d+\)$", "", path.stem)  # a browser's second download
     else:
         return ""
-    return "" if NOT_A_STUDENT.fullmatch(name) or name == ".." else name
+    return "" if ours.fullmatch(name) or name == ".." else name
 
 
-def _is_class_folder(entries: list[Entry], depth: int, archive_name: str) -> bool:
+def _is_class_folder(
+    entries: list[Entry], depth: int, archive_name: str, ours: re.Pattern[str]
+) -> bool:
     tops = {entry.parts[depth] if len(entry.parts) > depth + 1 else None for entry in entries}
     if len(tops) != 1 or None in tops:
         return False
     # A student's folder has helper files too, and perhaps a notebook that is named for its lesson.
     work = [entry for entry in entries if entry.name.lower().endswith((".ipynb", ".zip"))]
-    students = {_student_in(entry, depth + 1) for entry in work or entries}
+    students = {_student_in(entry, depth + 1, ours) for entry in work or entries}
     has_the_lesson, students = "" in students, students - {""}
     named_like_the_zip = tops == {PurePosixPath(archive_name).stem} or not _student_in(
-        entries[0], depth
+        entries[0], depth, ours
     )
     if named_like_the_zip:
         return bool(students)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import chain, takewhile
 from pathlib import Path
 
-from marginlab_grader.course.lessons import LESSONS, module_name
+from marginlab_grader.course.lessons import LESSONS, topic_of
 from marginlab_grader.course.standing import ClassStanding
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.fill import fill_column
@@ -122,12 +122,12 @@ def _column_for(sheet: Sheet, lesson: str, title: str, n_lessons: int) -> int:
     else:
         assignments = [i for i in columns if ASSIGNMENT_ID.search(sheet.header[i])]
         found = [i for i in columns if columns[i].strip() == lesson]
-        found = found or [i for i in assignments if _lessons_named(columns[i]) == [lesson]]
+        found = found or [i for i in assignments if _lessons_named(columns[i], lesson) == [lesson]]
         if not found and n_lessons == 1 and len(assignments) == 1:
             # A lone column is the lesson's, unless it is another's or holds marks already.
             students = [line for line in sheet.rows if line[sheet.column("ID") or 0].strip()]
             marked = any(re.search(r"\d", line[assignments[0]]) for line in students)
-            found = [] if marked or _lessons_named(columns[assignments[0]]) else assignments
+            found = [] if marked or _lessons_named(columns[assignments[0]], lesson) else assignments
     if len(found) != 1:
         titles = "; ".join(
             sheet.header[i] for i in columns if ASSIGNMENT_ID.search(sheet.header[i])
@@ -139,6 +139,8 @@ def _column_for(sheet: Sheet, lesson: str, title: str, n_lessons: int) -> int:
     return found[0]
 
 
-def _lessons_named(title: str) -> list[str]:
-    words = set(re.findall(r"[a-z]+", title.casefold()))
-    return [lesson for lesson in LESSONS if set(module_name(lesson).split("_")) <= words]
+def _lessons_named(title: str, ours: str) -> list[str]:
+    words = set(re.findall(r"[a-z0-9]+", title.casefold()))
+    return [
+        each for each in sorted({*LESSONS, ours}) if set(topic_of(each).lower().split("_")) <= words
+    ]

@@ -1,6 +1,6 @@
 """Telling which LMS a download came from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.blackboard import blackboard_owners
@@ -11,8 +11,13 @@ from marginlab_grader.lms.moodle import moodle_owners
 from marginlab_grader.lms.owners import Owners
 
 
-def find_owners(entries: list[Entry], archive_name: str) -> tuple[str, Owners]:
-    """The system that named most of the entries, and the owner of each that it named."""
+def find_owners(
+    entries: list[Entry], archive_name: str, titles: Iterable[str]
+) -> tuple[str, Owners]:
+    """The system that named most of the entries, and the owner of each that it named.
+
+    `titles` are the names of the lessons and their notebooks, which are no student's.
+    """
     systems: dict[str, Callable[[list[Entry]], Owners]] = {
         "Moodle": moodle_owners,
         "Blackboard": blackboard_owners,
@@ -23,4 +28,4 @@ def find_owners(entries: list[Entry], archive_name: str) -> tuple[str, Owners]:
     for system, read in systems.items():
         if (owners := read(entries)) and 2 * len(owners) >= len(work):
             return system, owners
-    return "hand-made", owners_by_hand(entries, archive_name)
+    return "hand-made", owners_by_hand(entries, archive_name, titles)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from marginlab.checking.report import PASSED
+from marginlab.live.demonstrations import names_set_by
 from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replies import ExerciseRun
 from marginlab_grader.marking.verdicts import Verdicts
@@ -15,7 +16,7 @@ from marginlab_grader.notebook.cells import (
     tags_of,
     words,
 )
-from marginlab_grader.notebook.definitions import names_answered, names_defined
+from marginlab_grader.notebook.definitions import names_answered, names_defined, without_wrappers
 from marginlab_grader.sandbox.causes import is_installed
 from marginlab_grader.sandbox.optimisers import OPTIMISERS
 
@@ -78,9 +79,20 @@ def exercise_flags(verdicts: Verdicts, cells: list[RebuiltCell]) -> Iterator[str
         defining = {p.text for p in code if name in p.text and name in names_defined(p.text)}
         if definitions and len(defining) > 1:
             yield f"{name} fails, but has another definition that was not the one graded"
-        for missing in sorted(_missing_names(verdicts.run.exercises[name])):
-            if any(missing in names_defined(cell.text) for cell in code):
-                yield f"{name} needs {missing}, which is not yet defined in a top-to-bottom run"
+        tried = verdicts.run.exercises[name]
+        for late in sorted((_missing_names(tried) | tried.doubts.data) & _set_below(name, cells)):
+            yield f"{name} needs {late}, which is set below its check; cells run top to bottom"
+        lacked = any(ran.cause and ran.cause.kind for ran in verdicts.run.cells.values())
+        if lacked and result.stage == "raised" and not tried.uses:
+            yield f"{name} was never defined, and some cell lacked a module or a file"
+
+
+def _set_below(exercise: str, cells: list[RebuiltCell]) -> set[str]:
+    test = next(
+        cell for cell in cells if cell.original and cell.original.name == TEST_PREFIX + exercise
+    )
+    below = [cell.text for cell in cells[cells.index(test) :] if cell.is_students_code]
+    return set().union(*(names_set_by(without_wrappers(text)) for text in below))
 
 
 def _missing_names(tried: ExerciseRun) -> set[str]:

@@ -18,7 +18,10 @@ NOT_THEIRS = re.compile(
     r"|\.\./(solutions|submitted|autograded|attempts|feedback)\b|solutions/[^/]+/[^/]+\.(ipynb|md)$"
 )
 BY_HAND = "Mark it by hand"
-PUT_THE_FILE = "Put the file beside the notebook in submitted/ and grade again, or mark it by hand"
+PUT_THE_FILE = (
+    "Put the file beside the notebook in submitted/ (another of their attempts/ may have it) and "
+    "grade again, or mark it by hand"
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,8 @@ class Holder:
         if cause.kind == INPUT:
             return Hold("it needs something typed at an input() prompt", BY_HAND)
         return Hold(
-            "it needs what the sandbox refuses, such as the network or an outside file", BY_HAND
+            "it needs what the sandbox refuses, such as the network, a pool or an outside file",
+            BY_HAND,
         )
 
 

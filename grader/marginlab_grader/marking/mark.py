@@ -1,7 +1,7 @@
 """Marking one submission: a pure function of its bytes and the task."""
 
 import codecs
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.course.result import Result, Status
@@ -29,7 +29,7 @@ from marginlab_grader.notebook.cells import (
     nbgrader_of,
     parse_notebook,
 )
-from marginlab_grader.notebook.which_lesson import describe_lesson, lesson_of
+from marginlab_grader.notebook.which_lesson import describe_lesson, place_of
 from marginlab_grader.sandbox import protections
 from marginlab_grader.sandbox.launch import Sandbox
 
@@ -41,17 +41,19 @@ NBGRADER_SCHEMA = 3
 class Marked:
     result: Result
     notebook: str  # for autograded/
+    others: dict[str, str] = field(default_factory=dict)  # the later notebooks, by name
 
 
 def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | None = None) -> Marked:
     """`content` is None if the student's folder holds no notebook. `files` came with it."""
-    files = files or {}
+    files = {name: content for name, content in (files or {}).items() if name not in task.files}
     try:
         notebook = _read(task, content)
     except Unreadable as problem:
         return _not_graded(task, "unreadable", str(problem))
-    if (lesson := lesson_of(notebook, task.lesson, task.exercise_names)) != task.lesson:
-        return _not_graded(task, "wrong lesson", describe_lesson(lesson))
+    place = place_of(notebook, task.lesson, task.signs)
+    if place is None or place[0] != task.lesson:
+        return _not_graded(task, "wrong lesson", describe_lesson(place))
 
     release = release_of(notebook["cells"], task.releases)
     originals = as_they_had_it(task.originals, task.releases.get(release, task.originals))
@@ -59,7 +61,7 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | Non
     tested = {each.exercise for each in originals if each.role == "test"}
     task = replace(task, hidden={name: key for name, key in task.hidden.items() if name in tested})
     rebuilt = rebuild(notebook["cells"], originals, files)
-    runner = Runner(sandbox, rebuilt.cells, files)
+    runner = Runner(sandbox, rebuilt.cells, files | task.files)
     verdicts = reach_verdicts(task, runner, rebuilt.cells)
     result = Result("graded", exercises=verdicts.results, release=release)
     code = _students_code(rebuilt, files)
@@ -87,7 +89,7 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | Non
 
 def _read(task: Task, content: bytes | None) -> Notebook:
     if content is None:
-        raise Unreadable(f"the folder holds no {task.lesson}.ipynb, and no single other file")
+        raise Unreadable(f"the folder holds no {task.notebook}.ipynb, and no single other file")
     if len(content) > task.limits.notebook_mb * MEGABYTE:
         raise Unreadable(f"the file is over the limit of {task.limits.notebook_mb:g} MB")
     notebook = parse_notebook(content)

@@ -1,44 +1,60 @@
-"""Making a lesson's task from its source notebook, its hidden keys and its earlier releases."""
+"""Making the task of each of a lesson's notebooks, from its source, keys and earlier releases."""
 
 import copy
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from marginlab.checking.key import Key, public_key
-from marginlab_grader.authoring.keys import exercise_key
-from marginlab_grader.course.folder import Course
-from marginlab_grader.course.limits import Limits
+from marginlab.checking.key import Key
+from marginlab_grader.course.folder import Course, nbgrader_config
+from marginlab_grader.course.lessons import supporting_files
+from marginlab_grader.course.limits import MEGABYTE, Limits
 from marginlab_grader.course.releases import Releases
-from marginlab_grader.exercises import exercises_of
+from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.marking.task import Task
-from marginlab_grader.notebook.cells import Notebook, Unreadable, parse_notebook, read_source
+from marginlab_grader.notebook.cells import Files, Notebook, Unreadable, parse_notebook
 from marginlab_grader.notebook.review import refuse_tests_of_nothing
 from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.notebook.strip import student_notebook
-from marginlab_grader.notebook.which_lesson import exercise_names
+from marginlab_grader.notebook.which_lesson import exercise_names, signs_of
+from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.installed import grader_digest
 
 
-def course_task(course: Course, lesson: str, newest_cases: bool = False) -> Task:
+def course_tasks(course: Course, lesson: str, newest_cases: bool = False) -> list[Task]:
     """Records the lesson as it now is. Its hidden cases are drawn once, and stay.
 
     With `newest_cases`, those of an exercise that marginlab has since changed are drawn again.
     """
-    source, releases = read_source(course.source(lesson)), Releases(course, lesson)
-    keys, public = releases.stored_keys(), public_key(lesson).exercises
-    if newest_cases:
-        keys = {name: key for name, key in keys.items() if _same_design(key, public.get(name))}
-    task = prepare_task(lesson, source, course.seed(), course.limits, keys)
-    with suppress(OSError, Unreadable):
-        releases.note(parse_notebook(course.released(lesson).read_bytes()))
-    releases.record(task.released, task.hidden)
-    given = {
-        number: assign_roles(each.notebook, each.notebook, list(public))
-        for number, each in releases.by_number.items()
-    }
-    return replace(task, releases=given)
+    declared, signs = Declared.of(lesson, course.declaration(lesson)), course.signs()
+    files, settings, tasks = lesson_files(course, lesson), nbgrader_config(course), []
+    for name, source in course.read_sources(lesson).items():
+        releases = Releases(course, lesson, name)
+        keys, public = releases.stored_keys(), declared.public.exercises
+        if newest_cases:
+            keys = {each: key for each, key in keys.items() if _same_design(key, public.get(each))}
+        task = prepare_task(lesson, source, course.seed(), course.limits, keys, declared, settings)
+        with suppress(OSError, Unreadable):
+            releases.note(parse_notebook(course.released(lesson, name).read_bytes()))
+        releases.record(task.released, task.hidden)
+        given = {
+            number: assign_roles(each.notebook, each.notebook, list(public))
+            for number, each in releases.by_number.items()
+        }
+        tasks.append(replace(task, notebook=name, signs=signs, releases=given, files=files))
+    return tasks
+
+
+def lesson_files(course: Course, lesson: str) -> Files:
+    files = supporting_files(course.folder(lesson))
+    if (size := sum(map(len, files.values())) / MEGABYTE) > course.limits.file_mb / 4:
+        raise UserError(
+            f"The files beside solutions/{lesson} take {size:.0f} MB, and may take a quarter of "
+            "file_mb. Raise that in marginlab.toml, or move some to private/."
+        )
+    return files
 
 
 def prepare_task(
@@ -47,23 +63,28 @@ def prepare_task(
     seed: str,
     limits: Limits,
     stored: Mapping[str, Key] | None = None,
+    declared: Declared | None = None,
+    settings: Any = None,
 ) -> Task:
-    released = parse_notebook(student_notebook(lesson, source).encode())
-    source, exercises = copy.deepcopy(source), exercises_of(lesson)
-    stamp(source, lesson)
+    declared, source = declared or Declared.of(lesson), copy.deepcopy(source)
+    stamp(source, lesson, declared.public.release)
+    released = parse_notebook(
+        student_notebook(lesson, source, declared.public.release, settings).encode()
+    )
     for cell in source["cells"]:
         cell.pop("outputs", None)
-    originals = assign_roles(source, released, list(exercises))
+    originals = assign_roles(source, released, list(declared.exercises))
     refuse_tests_of_nothing(lesson, originals)
-    stored = stored or {}
+    signs = {(each, each): set(names) for each, names in exercise_names().items()}
     return Task(
+        lesson,
         lesson,
         originals,
         released,
-        {name: stored.get(name) or exercise_key(each, seed) for name, each in exercises.items()},
-        public_key(lesson).exercises,
-        {name: exercise.source for name, exercise in exercises.items()},
-        exercise_names(),
+        declared.hidden_keys(seed, stored or {}),
+        declared.public.exercises,
+        {name: "".join(declared.in_a_notebook(name)[1:]) for name in declared.exercises},
+        signs | {(lesson, lesson): signs_of(source)},
         limits,
         grader_digest(),
     )

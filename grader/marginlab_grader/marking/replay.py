@@ -4,6 +4,7 @@ The quick run settles most answers. One whose failure could come of what that ru
 replayed, and the better result counts. If the grader's side may still be the cause, it is held.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ from marginlab_grader.marking.run import Manner, Runner
 from marginlab_grader.notebook.cells import words
 from marginlab_grader.sandbox.causes import INPUT, LIMIT, Cause
 
+GUARDED_IMPORT = re.compile(r"\btry:.*?\bimport\b.*?\bexcept\b", re.DOTALL)
 SOMETHING_MISSING = ("NameError", "ImportError")
 
 
@@ -24,7 +26,7 @@ class Finding:
 
     manner: Manner
     credit: float
-    errors: set[str]
+    errors: set[str]  # "" stands for a result that is no result, such as None
     doubts: Doubts
     cause: Cause | None  # on the grader's side, without which it might have earned more
 
@@ -54,8 +56,16 @@ def find_witnesses(
 ) -> Findings:
     findings = Findings()
     demos = [cell for cell in runner.cells if cell.role == "demo"]
-    skipped = words("\n".join(cell.text for cell in demos))
+    below_checks = [cell for cell in runner.cells if cell.below_a_check]
+    skipped = words("\n".join(cell.text for cell in demos + below_checks))
+    # An import that the student guards fails later, and as some other error.
+    guarded = any(GUARDED_IMPORT.search(cell.text) for cell in runner.cells if cell.typed)
     manners: tuple[Manner, ...] = ("quick", "replay", "strict")
+    if is_plain := not any(cell.role == "test" for cell in runner.cells):
+        manners = (
+            "strict",
+            "replay",
+        )  # nbgrader's own way, and more only if the grader is at fault
     for manner in manners:
         run = runner.run(manner, keys, tests, stand_ins)
         for name, key in keys.items():
@@ -63,20 +73,30 @@ def find_witnesses(
             if _keep(findings, name, _of_exercise(manner, key, run.exercises[name], verdict)):
                 findings.run.exercises[name], findings.verdicts[name] = run.exercises[name], verdict
         for cell, ran in run.cells.items():
-            if (
-                _keep(findings, cell, _of_test(manner, ran))
-                if cell in tests
-                else manner != "strict"
-            ):
+            if cell in tests:
+                kept = _keep(findings, cell, _of_test(manner, ran))
+            else:
+                kept = manner == "replay" or cell not in findings.run.cells
+            if kept:
                 findings.run.cells[cell] = ran
 
         lost = {each: found for each, found in findings.best.items() if found.credit < 1}
-        if manner == "quick":
-            again = {each for each, found in lost.items() if not found.is_witness(skipped)}
+        if is_plain:
+            again = {each for each, found in lost.items() if found.cause}
+        elif manner == "quick":
+            again = {
+                each
+                for each, found in lost.items()
+                if not found.is_witness(skipped) or (guarded and found.errors)
+            }
         else:
             # Going on, or a demonstration that the student deleted, may itself have done harm.
             differs = any(ran.went_on or ran.stopped for ran in run.cells.values())
-            again = set(lost) if differs or any(cell.put_back for cell in demos) else set()
+            again = (
+                set(lost)
+                if differs or below_checks or any(cell.put_back for cell in demos)
+                else set()
+            )
         keys = {name: key for name, key in keys.items() if name in again}
         tests = [test for test in tests if test in again]
         if not (keys or tests):
@@ -90,7 +110,9 @@ def _keep(findings: Findings, subject: str | RebuiltCell, found: Finding) -> boo
     if before and found.credit > before.credit and isinstance(subject, str):
         findings.mended.append(subject)
     if before and found.credit <= before.credit:
-        nearer = found.manner == "replay" or (not found.cause and found.is_witness(set()))
+        nearer = found.manner == "replay" or (
+            not (found.cause or found.errors) and found.is_witness(set())
+        )
         if found.credit < before.credit or not nearer:
             if found.manner == "replay":
                 before.cause = before.cause or found.cause
@@ -109,13 +131,14 @@ def _of_exercise(manner: Manner, key: Key, tried: ExerciseRun, verdict: Verdict)
     cause = _graders(tried.doubts.spoiled) if verdict.credit < 1 else None
     if any(causes) and judge(key, excused).credit > verdict.credit:
         cause = next(filter(None, causes))
-    errors = {outcome.error for outcome in tried.outcomes}
+    errors = {each.error for each in tried.outcomes if each.status in ("raised", "malformed")}
+    errors -= {case.expected.error for case in key.cases if case.expected.error}
     return Finding(manner, verdict.credit, errors, tried.doubts, cause)
 
 
 def _of_test(manner: Manner, ran: CellRun) -> Finding:
     cause = _graders(ran.cause) or _graders(ran.doubts.spoiled)
-    return Finding(manner, 0 if ran.failed else 1, {ran.error}, ran.doubts, cause)
+    return Finding(manner, 0 if ran.failed else 1, {ran.error} - {""}, ran.doubts, cause)
 
 
 def _graders(cause: Cause | None) -> Cause | None:

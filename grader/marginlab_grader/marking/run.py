@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from marginlab.checking.key import Key
-from marginlab.checking.outcome import Outcome, encode
+from marginlab.checking.outcome import Outcome
+from marginlab.checking.plain import encode
 from marginlab.checking.time_limit import OUT_OF_TIME
 from marginlab_grader.marking.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.marking.replies import CellRun, Doubts, ExerciseRun, Run, read_cause
@@ -17,7 +18,7 @@ from marginlab_grader.sandbox.watch import ENDED, OUT_OF_MEMORY, OUT_OF_ROOM, Ch
 
 START_SECONDS = 120
 RESTART_SECONDS = 0.25  # charged to the notebook, so that restarts are bounded too
-GARBLED = (KeyError, TypeError, ValueError, OverflowError, AttributeError)
+GARBLED = (KeyError, TypeError, ValueError, OverflowError, AttributeError, RecursionError)
 LIMIT_BEHIND = {OUT_OF_MEMORY: "memory_mb", OUT_OF_ROOM: "file_mb"}
 
 Manner = Literal[
@@ -102,7 +103,7 @@ class Runner:
         """What is left to do, with the cells that lead up to it."""
         steps: list[Step] = []
         needed = 0
-        for cell in self.cells:
+        for cell in self._in_order():
             exercise = cell.original.exercise if cell.original and cell.role == "test" else ""
             if exercise in stand_ins:
                 steps.append(Step(code=stand_ins[exercise]))
@@ -118,6 +119,14 @@ class Runner:
             elif step := self._step(cell):
                 steps.append(step)
         return steps[:needed]
+
+    def _in_order(self) -> list[RebuiltCell]:
+        """A student who runs a check's cell twice has the lines below the check above it too."""
+        cells = list(self.cells)
+        for at, cell in enumerate(self.cells):
+            if self._manner == "replay" and cell.below_a_check:
+                cells.insert(at - 1, cells.pop(at))
+        return cells
 
     def _step(self, cell: RebuiltCell) -> Step | None:
         """How much of a cell to run; None to pass over it."""

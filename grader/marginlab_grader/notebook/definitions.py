@@ -2,7 +2,9 @@
 
 import ast
 import re
+import symtable
 import warnings
+from contextlib import suppress
 
 IMPORTS = re.compile(r"^from [\w.]+ import ([\w ,]+)", re.MULTILINE)
 DEFINES = re.compile(r"^[ \t]*def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
@@ -35,3 +37,15 @@ def names_answered(code: str) -> set[str]:
 def without_wrappers(code: str) -> str:
     """With `%%time` and its like made a comment, so that the code under it is the cell's own."""
     return re.sub(r"(?m)^(?=%%(time|capture|prun)\b)", "# ", code)
+
+
+def globals_read(code: str) -> set[str]:
+    names: set[str] = set()
+    with suppress(SyntaxError):
+        scopes = [symtable.symtable(code, "<cell>", "exec")]
+        for scope in scopes:
+            scopes += scope.get_children()
+            names |= {
+                s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()
+            }
+    return {name for name in names if not name.startswith("__")}

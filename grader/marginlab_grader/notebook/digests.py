@@ -37,14 +37,14 @@ def marking_digest(notebook: Notebook) -> str:
     for cell in notebook["cells"]:
         role = role_of(cell, [])
         if role in ("setup", "plain test"):
-            facts.append(_meaning(cell["source"]))
+            facts.append(meaning_of(cell["source"]))
         if role in ("plain test", "written", "task"):
             facts.append(f"{grade_id(cell)} {role} {float(nbgrader_of(cell).get('points') or 0)}")
     return digest(*(fact.encode() for fact in sorted(facts)))[:16]
 
 
 @lru_cache(maxsize=256)
-def _meaning(code: str) -> str:
+def meaning_of(code: str) -> str:
     """Without comments, layout, and the lines that marginlab put there."""
     code = OUR_TEST_LINES.sub("", CALL.sub("", code))
     try:

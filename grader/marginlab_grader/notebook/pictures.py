@@ -30,7 +30,11 @@ Bundle = dict[str, str]  # a picture as a notebook stores it: base64 by its type
 def with_pictures(cell: Cell, files: Mapping[str, bytes]) -> Cell:
     """The cell with each picture that it shows as an attachment named for its content."""
     text, stored = cell["source"], cell.get("attachments")
-    if cell["cell_type"] == "code" or not PICTURE.search(text):
+    if cell["cell_type"] == "code":  # what it drew when the student ran it
+        outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
+        drawn = [raster(each.get("data")) for each in outputs if isinstance(each, dict)]
+        return cell | {"attachments": {_name_of(picture): picture for picture in drawn if picture}}
+    if not PICTURE.search(text):
         return cell | {"attachments": {}}
     attached = (
         {plain_name(name): each for name, each in stored.items()} if type(stored) is dict else {}
@@ -41,19 +45,25 @@ def with_pictures(cell: Cell, files: Mapping[str, bytes]) -> Cell:
         address = match["inline"] or labels.get(match["label"]) or match["tag"] or ""
         if not (picture := _find(address, attached, files)):
             return match[0]
-        ((kind, data),) = picture.items()
-        name = f"{digest(data.encode())[:12]}.{kind.removeprefix('image/')}"
-        kept[name] = picture
-        return f"![picture](attachment:{name})"
+        kept[_name_of(picture)] = picture
+        return shown(_name_of(picture))
 
     text = PICTURE.sub(attach, DEFINITION.sub("", text))
     return cell | {"source": text, "attachments": kept}
 
 
+def shown(name: str) -> str:
+    return f"![picture](attachment:{name})"
+
+
+def _name_of(picture: Bundle) -> str:
+    ((kind, data),) = picture.items()
+    return f"{digest(data.encode())[:12]}.{kind.removeprefix('image/')}"
+
+
 def lacks_a_picture(text: str, attachments: Mapping[str, Bundle]) -> bool:
     """Whether text from `with_pictures` still names one that cannot be shown."""
-    shown = {f"![picture](attachment:{name})" for name in attachments}
-    return any(match[0] not in shown for match in PICTURE.finditer(text))
+    return any(match[0] not in map(shown, attachments) for match in PICTURE.finditer(text))
 
 
 def raster(bundle: object) -> Bundle:

@@ -2,11 +2,11 @@
 
 import builtins
 import re
-import symtable
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
 from marginlab.live.demonstrations import names_set_by
+from marginlab_grader.notebook.cells import Files
+from marginlab_grader.notebook.definitions import globals_read
 from marginlab_grader.notebook.roles import OUR_TEST_LINES, Original
 from marginlab_grader.plumbing.errors import UserError
 
@@ -14,9 +14,11 @@ SECRET_SIGNS = (
     "**Model answer.**",
     "**Rubric.**",
     "hidden_points(",
+    "marginlab_grader",
     "BEGIN SOLUTION",
     "BEGIN HIDDEN TESTS",
 )
+SHORTEST_SECRET = 10  # `return x` gives nothing away
 CHECKED = re.compile(r"""(?m)^(?:check\(|hidden_points\([^,]*,\s*)["']?(\w+)""")
 IPYTHONS = ("display", "get_ipython")
 
@@ -42,18 +44,24 @@ def _is_the_instructors_own(test: Original) -> bool:
 
 
 def refuse_leaks(
-    lesson: str, originals: list[Original], bodies: Mapping[str, str], seed: str
+    lesson: str, originals: list[Original], files: Files, bodies: Mapping[str, str], seed: str
 ) -> None:
     """`bodies` are those of the reference's functions, by exercise."""
     worth = {each.exercise for each in originals if each.role == "test" and each.points}
     secrets = {sign: sign for sign in SECRET_SIGNS} | {"the course's seed": seed}
     secrets |= {f"the answer to {name}": body for name, body in bodies.items() if name in worth}
-    for number, each in enumerate(originals, 1):
+    texts = {_label(each, number): each.released for number, each in enumerate(originals, 1)}
+    texts |= {name: content.decode(errors="replace") for name, content in files.items()}
+    for where, text in texts.items():
+        squeezed = "".join(text.split())
         for what, secret in secrets.items():
-            if len(secret) > 8 and "".join(secret.split()) in "".join(each.released.split()):
+            if (
+                len("".join(secret.split())) > SHORTEST_SECRET
+                and "".join(secret.split()) in squeezed
+            ):
                 raise UserError(
-                    f"solutions/{lesson}: students would see {what}, in {_label(each, number)}. "
-                    "Remove it, or make that cell an answer in the Create Assignment panel."
+                    f"solutions/{lesson}: students would see {what}, in {where}. Remove it, make "
+                    "that cell an answer in Create Assignment, or move that file to private/."
                 )
 
 
@@ -68,7 +76,7 @@ def broken_cells(lesson: str, originals: list[Original], exercises: list[str]) -
         return
     for number, each in enumerate(originals, 1):
         if each.cell["cell_type"] == "code":
-            needed = _globals_read(sources[id(each)]) | (
+            needed = globals_read(sources[id(each)]) | (
                 {each.exercise} if each.role == "test" else set()
             )
         else:
@@ -76,19 +84,7 @@ def broken_cells(lesson: str, originals: list[Original], exercises: list[str]) -
         if lacking := ", ".join(sorted(needed - defined)):
             verb = "needs" if each.cell["cell_type"] == "code" else "mentions"
             where = f"{lesson}, {_label(each, number)}"
-            yield f"Warning: {where} {verb} {lacking}, which no cell defines."
-
-
-def _globals_read(code: str) -> set[str]:
-    names: set[str] = set()
-    with suppress(SyntaxError):
-        scopes = [symtable.symtable(code, "<cell>", "exec")]
-        for scope in scopes:
-            scopes += scope.get_children()
-            names |= {
-                s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()
-            }
-    return {name for name in names if not name.startswith("__")}
+            yield f"{where} {verb} {lacking}, which no cell defines"
 
 
 def _label(original: Original, number: int) -> str:

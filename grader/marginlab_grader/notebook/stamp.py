@@ -2,7 +2,7 @@
 
 import re
 
-from marginlab.checking.key import public_key
+from marginlab.checking.key import public_key, public_lessons
 from marginlab_grader.notebook.cells import SETUP_TAG, TEST_PREFIX, Notebook, points_of, tags_of
 
 CALL = re.compile(r"^start_lesson\([^()]*\)", re.MULTILINE)
@@ -10,6 +10,9 @@ CALL = re.compile(r"^start_lesson\([^()]*\)", re.MULTILINE)
 
 def stamp(notebook: Notebook, lesson: str, release: str | None = None) -> None:
     """Rewrite the `start_lesson` call from the cells' points. `release` defaults to the key's."""
+    setup = [cell for cell in notebook["cells"] if SETUP_TAG in tags_of(cell)]
+    if not (setup and (release or lesson in public_lessons())):
+        return
     # Two to a line, so that the call does not crowd the set-up cell.
     points = [
         f'"{name.removeprefix(TEST_PREFIX)}": {worth:g},'
@@ -20,6 +23,5 @@ def stamp(notebook: Notebook, lesson: str, release: str | None = None) -> None:
     call = "\n    ".join(
         [f'start_lesson("{lesson}", "{release or public_key(lesson).release}", points={{', *lines]
     )
-    for cell in notebook["cells"]:
-        if SETUP_TAG in tags_of(cell):
-            cell["source"] = CALL.sub(lambda _: call + "\n})", cell["source"])
+    for cell in setup:
+        cell["source"] = CALL.sub(lambda _: call + "\n})", cell["source"])

@@ -2,8 +2,10 @@
 
 import copy
 import logging
+import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
@@ -21,6 +23,7 @@ from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 
+CLEARING = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
 KEPT_METADATA = ("kernelspec", "language_info", "celltoolbar")
 
 
@@ -35,9 +38,15 @@ class _FirstError(logging.Handler):
             self.cause = [line for line in lines if "Error: " in line][-1].partition(": ")[2]
 
 
-def student_notebook(lesson: str, source: Notebook, release: str | None = None) -> str:
-    """The text of the released notebook. It is made aside, so that a failure deletes nothing."""
+def student_notebook(
+    lesson: str, source: Notebook, release: str | None = None, settings: Any = None
+) -> str:
+    """The text of the released notebook. It is made aside, so that a failure deletes nothing.
+
+    `settings` are those of nbgrader_config.py, which may name other delimiters and stubs.
+    """
     source = copy.deepcopy(source)
+    _refuse_what_cannot_be_graded(lesson, source)
     log, errors = logging.Logger("generate_assignment"), _FirstError()
     log.addHandler(errors)
     with tempfile.TemporaryDirectory() as folder:
@@ -46,6 +55,9 @@ def student_notebook(lesson: str, source: Notebook, release: str | None = None) 
             stamp(source, lesson, release)
             write_atomically(root / "source" / name, dump_notebook(source))
             config = Config({"SaveCells": {"enabled": False}})
+            config.merge(
+                Config({name: settings[name] for name in CLEARING if name in (settings or {})})
+            )
             course = CourseDirectory(root=str(root), assignment_id=lesson)
             GenerateAssignment(course, no_database=True, config=config, log=log).start()
         except (NbGraderException, KeyError, ValueError) as error:
@@ -57,6 +69,17 @@ def student_notebook(lesson: str, source: Notebook, release: str | None = None) 
     # The rest may hold the saved state of widgets, with what the reference drew in them.
     kept = {name: value for name, value in released["metadata"].items() if name in KEPT_METADATA}
     return dump_notebook(released | {"metadata": kept})
+
+
+def _refuse_what_cannot_be_graded(lesson: str, source: Notebook) -> None:
+    language = source.get("metadata", {}).get("kernelspec", {}).get("language", "python")
+    if not language.lower().startswith("python"):
+        raise UserError(f"solutions/{lesson} is in {language}, and marginlab runs only Python.")
+    if any(re.search(r"(?m)^\s*#+ (HASHED )?AUTOTEST", cell["source"]) for cell in source["cells"]):
+        raise UserError(
+            f"solutions/{lesson} has AUTOTEST lines. In a plain nbgrader course, run `nbgrader "
+            "generate_assignment --source_with_tests`, and use the notebooks that it writes."
+        )
 
 
 def _lock_and_clean(cell: Cell) -> None:

@@ -1,13 +1,18 @@
-"""Telling from its content which lesson a notebook is."""
+"""Telling from its content which lesson's notebook a file is."""
 
 import re
 from functools import cache
 
 from marginlab.checking.key import public_key, public_lessons
-from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook, grade_id
+from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, Notebook, grade_id, nbgrader_of
 from marginlab_grader.notebook.definitions import names_defined
+from marginlab_grader.notebook.joined import Place
+from marginlab_grader.plumbing.files import digest
 
 CHECKS = re.compile(r"^check\([\"']?(\w+)", re.MULTILINE)
+FEWEST_LETTERS = 40  # shorter text, such as a heading, tells nothing
+
+Signs = dict[Place, set[str]]  # by lesson and notebook
 
 
 @cache
@@ -15,16 +20,38 @@ def exercise_names() -> dict[str, list[str]]:
     return {lesson: list(public_key(lesson).exercises) for lesson in public_lessons()}
 
 
-def describe_lesson(found: str | None) -> str:
-    return f"it is the notebook of {found}" if found else "it is no notebook of this course"
+def signs_of(source: Notebook) -> set[str]:
+    """Its cells' ids, the functions that it asks for, and its text."""
+    signs = set()
+    for cell in source["cells"]:
+        signs.add(grade_id(cell).removeprefix(TEST_PREFIX))
+        if not nbgrader_of(cell).get("solution"):
+            signs.add(_text_sign(cell))
+        elif cell["cell_type"] == "code":
+            signs.update(re.findall(r"(?m)^def (\w+)", cell["source"]))
+    return signs - {""}
 
 
-def lesson_of(notebook: Notebook, expected: str, names: dict[str, list[str]]) -> str | None:
-    """The lesson with the most signs in the notebook; `expected` on a tie; None with no sign."""
-    signs: list[str] = []
+def _text_sign(cell: Cell) -> str:
+    is_text = cell["cell_type"] == "markdown" and len(cell["source"]) > FEWEST_LETTERS
+    return digest(cell["source"].strip().encode())[:12] if is_text else ""
+
+
+def describe_lesson(found: Place | None) -> str:
+    return f"it is the notebook of {found[0]}" if found else "it is no notebook of this course"
+
+
+def place_of(notebook: Notebook, expected: str, signs: Signs, name: str = "") -> Place | None:
+    """The notebook with the most signs in it; None with no sign.
+
+    On a tie it is one of the `expected` lesson, and then the one that the file is named for.
+    """
+    seen: list[str] = []
     for cell in notebook["cells"]:
-        signs += [*names_defined(cell["source"]), *CHECKS.findall(cell["source"])]
-        signs.append(grade_id(cell).removeprefix(TEST_PREFIX))
-    counts = {lesson: sum(sign in names[lesson] for sign in signs) for lesson in names}
-    best = max(counts, key=lambda lesson: (counts[lesson], lesson == expected))
+        seen += [*names_defined(cell["source"]), *CHECKS.findall(cell["source"])]
+        seen += [grade_id(cell).removeprefix(TEST_PREFIX), _text_sign(cell)]
+    counts = {place: sum(sign in signs[place] for sign in seen) for place in signs}
+    best = max(
+        counts, key=lambda each: (counts[each], each[0] == expected, name.startswith(each[1]))
+    )
     return best if counts[best] else None

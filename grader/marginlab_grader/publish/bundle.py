@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, digest, write_atomically, zipped
 from marginlab_grader.plumbing.installed import package_files, requirements
@@ -11,8 +12,8 @@ from marginlab_grader.publish.edits import take_up_edits
 from marginlab_grader.publish.single_file import (
     ALWAYS_NEEDED,
     NEEDED_FOR,
+    own_library_files,
     single_file,
-    untouched_copies,
 )
 
 STUDENTS_NEED = {*ALWAYS_NEEDED, *NEEDED_FOR, "jupyterlab"}  # pyproject.toml has their versions
@@ -61,17 +62,29 @@ def release(
         raise UserError("A notebook holds one lesson. Name it, or write a .zip.")
     if alone and any(out.resolve().is_relative_to(course.root / name) for name in COURSES_OWN):
         raise UserError(f"{out} lies among the course's own notebooks. Choose another folder.")
-    notebooks = take_up_edits(course, lessons, tell)
+    if alone and len(course.notebooks(lessons[0])) > 1:
+        raise UserError(f"{lessons[0]} has several notebooks, so it needs a .zip.")
+    given = take_up_edits(course, lessons, tell)
     if alone:
-        write_atomically(out, single_file(lessons[0], notebooks[lessons[0]]))
+        write_atomically(out, single_file(given[0]))
         return out.name
-    files = untouched_copies(notebooks)
-    files |= {f"{lesson}.ipynb": text.encode() for lesson, text in notebooks.items()}
+    files: Files = {"README.md": b"", "requirements.txt": b""}
+    library = package_files(("marginlab",))
+    for each in given:
+        library |= own_library_files(each)
+    for each in given:
+        theirs = each.all_files()
+        # All lie beside the library, unless their names would be confused with another lesson's.
+        clash = any(files.get(name, content) != content for name, content in theirs.items())
+        if clash or list(each.notebooks) != [each.lesson]:
+            theirs |= library if each.declared.exercises else {}
+            theirs = {f"{each.lesson}/{name}": content for name, content in theirs.items()}
+        files |= theirs
     needed = [line for name, line in requirements().items() if name in STUDENTS_NEED]
     packages = " ".join(f'"{line}"' for line in needed if not line.startswith("jupyterlab"))
     files["README.md"] = README.format(packages=packages).encode()
     files["requirements.txt"] = "".join(f"{line}\n" for line in needed).encode()
-    files |= package_files(("marginlab",))
+    files |= library
     # Named for its content, so that unzipping a correction never overwrites a student's work.
     top = f"marginlab-{digest(*files.values())[:8]}"
     write_atomically(out, zipped({f"{top}/{name}": content for name, content in files.items()}))

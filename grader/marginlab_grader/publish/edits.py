@@ -1,50 +1,118 @@
 """Taking up an instructor's edits: the students' version, its record, and the gradebook."""
 
+import copy
+import json
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 
-from marginlab_grader.course.folder import Course
+from marginlab.checking.key import COURSES_KEYS
+from marginlab_grader.authoring.fairness import faults, weaknesses
+from marginlab_grader.authoring.keys import exercise_key
+from marginlab_grader.course.folder import Course, nbgrader_config
 from marginlab_grader.course.history import describe_moves
-from marginlab_grader.exercises import exercises_of
+from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.gradebook.reconcile import reconcile, refuse_to_lose_marks
 from marginlab_grader.gradebook.standings import class_standing
-from marginlab_grader.marking.prepare import course_task
-from marginlab_grader.notebook.cells import Notebook, parse_notebook, read_source
+from marginlab_grader.marking.prepare import course_tasks, lesson_files
+from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook, parse_notebook
 from marginlab_grader.notebook.review import broken_cells, refuse_leaks, refuse_tests_of_nothing
 from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.publish.own_lesson import bring_in_step
+
+Tell = Callable[[str], object]
 
 
-def take_up_edits(
-    course: Course, lessons: list[str], tell: Callable[[str], object]
-) -> dict[str, str]:
-    """Returns each lesson's text for students. If any lesson is faulty, nothing is changed."""
+@dataclass
+class ForStudents:
+    declared: Declared
+    notebooks: dict[str, str]  # each one's text, by its name
+    files: Files  # those beside them
+
+    @property
+    def lesson(self) -> str:
+        return self.declared.lesson
+
+    def all_files(self) -> Files:
+        return {
+            f"{name}.ipynb": text.encode() for name, text in self.notebooks.items()
+        } | self.files
+
+
+def take_up_edits(course: Course, lessons: list[str], tell: Tell) -> list[ForStudents]:
+    """If any lesson is faulty, nothing is changed."""
     with course.locked():
-        sources = {lesson: read_source(course.source(lesson)) for lesson in lessons}
-        notebooks = {lesson: student_notebook(lesson, sources[lesson]) for lesson in lessons}
-        for lesson in lessons:
-            for warning in _review(course, lesson, sources[lesson], notebooks[lesson]):
-                tell(warning)
-        for lesson in lessons:
-            moves = class_standing(course, lesson).moves
-            course_task(course, lesson)  # records the old version and the new, with its keys
-            reconcile(course, lesson, sources[lesson])
-            write_atomically(course.released(lesson), notebooks[lesson])
-            after = class_standing(course, lesson)
-            for line in describe_moves(lesson, moves + after.moves):
-                tell(line)
-            if stale := sum(row.status == "stale" for row in after.students):
-                tell(
-                    f"{lesson}: {stale} submissions have no total until you run `marginlab grade`."
-                )
-    return notebooks
+        ready = [_review(course, lesson, tell) for lesson in lessons]
+        for given, edited in ready:
+            _publish(course, given, edited, tell)
+    return [given for given, _ in ready]
 
 
-def _review(course: Course, lesson: str, source: Notebook, released: str) -> list[str]:
-    exercises = exercises_of(lesson)
-    originals = assign_roles(source, parse_notebook(released.encode()), list(exercises))
-    refuse_tests_of_nothing(lesson, originals)
-    bodies = {name: exercise.parts()[1] for name, exercise in exercises.items()}
-    refuse_leaks(lesson, originals, bodies, course.seed())
-    refuse_to_lose_marks(course, lesson, source)
-    return list(broken_cells(lesson, originals, list(exercises)))
+def _review(course: Course, lesson: str, tell: Tell) -> tuple[ForStudents, dict[str, Notebook]]:
+    """What students would get, and any source notebooks that exercises.py has changed."""
+    declared, stored = Declared.of(lesson, course.declaration(lesson)), course.read_sources(lesson)
+    sources, exercises = copy.deepcopy(stored), list(declared.exercises)
+    bring_in_step(sources, declared)
+    given = ForStudents(declared, {}, lesson_files(course, lesson))
+    bodies = {name: exercise.parts()[1] for name, exercise in declared.exercises.items()}
+    warnings = _test_the_tests(declared, course.seed())
+    for name, source in sources.items():
+        text = student_notebook(lesson, source, declared.public.release, nbgrader_config(course))
+        originals = assign_roles(source, parse_notebook(text.encode()), exercises)
+        refuse_tests_of_nothing(lesson, originals)
+        refuse_leaks(lesson, originals, given.files, bodies, course.seed())
+        warnings += broken_cells(name, originals, exercises)
+        given.notebooks[name] = text
+    refuse_to_lose_marks(course, lesson, sources)
+    for warning in warnings:
+        tell(f"Warning: {warning}.")
+    return given, {name: each for name, each in sources.items() if each != stored[name]}
+
+
+def _test_the_tests(declared: Declared, seed: str) -> list[str]:
+    """Raises if a key misjudges the reference, a right answer or a known mistake.
+
+    A stub fails any key, since every key has an ordinary case.
+    """
+    found: list[str] = []
+    with declared.running():
+        for name in declared.own:
+            exercise, public = declared.exercises[name], declared.public.exercises[name]
+            hidden = exercise_key(exercise, seed)
+            if misjudged := [*faults(exercise, public), *faults(exercise, hidden)]:
+                raise ValueError(misjudged[0])
+            found += weaknesses(exercise, public, hidden)
+    return [f"{declared.lesson}, {each}" for each in found]
+
+
+def _publish(course: Course, given: ForStudents, edited: dict[str, Notebook], tell: Tell) -> None:
+    lesson = given.lesson
+    moves = class_standing(course, lesson).moves
+    for name, source in edited.items():
+        write_atomically(course.source(lesson, name), dump_notebook(source))
+    course_tasks(course, lesson)  # records the old version and the new, with its keys
+    reconcile(course, lesson)
+    folder, files = course.released(lesson).parent, given.all_files()
+    for path in list(folder.rglob("*")):
+        if path.is_file() and path.relative_to(folder).as_posix() not in files:
+            path.unlink()  # it may have been moved to private/ since
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    for each in (folder, course.folder(lesson)):
+        write_public_key(each, given.declared)
+    if given.files:
+        tell(f"{lesson} ships with {', '.join(given.files)}.")
+    after = class_standing(course, lesson)
+    for line in describe_moves(lesson, moves + after.moves):
+        tell(line)
+    if stale := sum(row.status == "stale" for row in after.students):
+        tell(f"{lesson}: {stale} submissions have no total until you run `marginlab grade`.")
+
+
+def write_public_key(folder: Path, declared: Declared) -> None:
+    """So that `check` works in that folder, though the installed library lacks this key."""
+    if declared.own:
+        key = folder / COURSES_KEYS / f"{declared.lesson}.json"
+        write_atomically(key, json.dumps(declared.public.to_json()))

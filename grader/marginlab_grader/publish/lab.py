@@ -5,10 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from marginlab.checking.key import COURSES_KEYS
 from marginlab.live.fresh import BESIDE_NOTEBOOKS
-from marginlab_grader.course.folder import SETTINGS_FILE
-from marginlab_grader.course.lessons import shipped_files
-from marginlab_grader.plumbing.files import write_atomically, write_if_missing
+from marginlab_grader.course.lessons import shipped_files, supporting_files
+from marginlab_grader.course.settings import SETTINGS_FILE
+from marginlab_grader.plumbing.files import write_atomically, write_files, write_if_missing
 
 
 def _lessons() -> list[Path]:
@@ -18,13 +19,21 @@ def _lessons() -> list[Path]:
 
 
 def copy_missing_notebooks(folder: Path) -> int:
-    return sum(write_if_missing(folder / path.name, path.read_bytes()) for path in _lessons())
+    copied = 0
+    for notebook in _lessons():
+        lesson = notebook.parent
+        target = folder if notebook.stem == lesson.name else folder / lesson.name
+        copied += write_if_missing(target / notebook.name, notebook.read_bytes())
+        write_files(target, supporting_files(lesson))
+        for key in (lesson / COURSES_KEYS).glob("*.json"):
+            write_atomically(target / COURSES_KEYS / key.name, key.read_bytes())
+    return copied
 
 
 def keep_untouched_copies(folder: Path) -> list[str]:
     """For `fresh_copy`. Returns the notebooks whose lessons have changed since the last time."""
     corrected = []
-    for path in _lessons():
+    for path in (each for each in _lessons() if each.stem == each.parent.name):
         copy = folder / BESIDE_NOTEBOOKS / f"{path.stem}.json"
         if copy.is_file() and copy.read_bytes() != path.read_bytes():
             corrected.append(path.name)

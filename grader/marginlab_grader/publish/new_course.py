@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from marginlab_grader.course.folder import CONFIG_FILE, SETTINGS_FILE, Course
-from marginlab_grader.course.lessons import shipped_files
+from marginlab_grader.course.folder import CONFIG_FILE, Course
+from marginlab_grader.course.lessons import LESSONS, shipped_files
+from marginlab_grader.course.settings import SETTINGS_FILE
 from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.gradebook.reconcile import reconcile
 from marginlab_grader.notebook.cells import read_source
@@ -42,10 +43,12 @@ def init_course(root: Path, last_year: Path | None = None) -> tuple[Course, int]
     with course.locked():
         course.seed()
         (course.root / "submitted").mkdir(exist_ok=True)
-        for lesson in course.lessons():
+        for lesson in set(course.lessons()).intersection(LESSONS):  # `release` takes up the rest
+            if course.declaration(lesson).exists():
+                continue
             source = read_source(course.source(lesson))
             added += write_if_missing(course.released(lesson), student_notebook(lesson, source))
-            reconcile(course, lesson, source)
+            reconcile(course, lesson)
     return course, added
 
 

@@ -3,9 +3,16 @@
 import base64
 import json
 
-from marginlab_grader.notebook.cells import LIBRARY_FUNCTION, Cell, dump_notebook, parse_notebook
+from marginlab_grader.notebook.cells import (
+    LIBRARY_FUNCTION,
+    Cell,
+    Files,
+    dump_notebook,
+    parse_notebook,
+)
 from marginlab_grader.plumbing.files import zipped
 from marginlab_grader.plumbing.installed import package_files, requirements
+from marginlab_grader.publish.edits import ForStudents
 
 ALWAYS_NEEDED = ("ipywidgets", "matplotlib", "numpy", "scikit-learn", "scipy", "threadpoolctl")
 NEEDED_FOR = {  # by what the lesson's text mentions
@@ -16,7 +23,7 @@ NEEDED_FOR = {  # by what the lesson's text mentions
 LIBRARY_CELL = """\
 # @title Run this cell first. It holds the lesson's checks and figures, and is not graded.
 def {function}(needed, packed):
-    import base64, importlib, importlib.metadata, io, subprocess, sys, tempfile, zipfile
+    import base64, importlib, importlib.metadata, io, pathlib, subprocess, sys, tempfile, zipfile
 
     found = importlib.metadata.distributions
     missing = [line for name, line in needed.items() if not any(found(name=name))]
@@ -28,6 +35,11 @@ def {function}(needed, packed):
             print("That failed, so some cells will not run. pip said:", pip.stderr[-1000:])
     folder = tempfile.mkdtemp(prefix="marginlab-")
     zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))).extractall(folder)
+    for path in pathlib.Path(folder, "beside").rglob("*"):
+        target = path.relative_to(pathlib.Path(folder, "beside"))
+        if path.is_file() and not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(path.read_bytes())
     sys.path.insert(0, folder)
     importlib.invalidate_caches()
 
@@ -36,13 +48,16 @@ def {function}(needed, packed):
 FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # in Colab, and in Jupyter
 
 
-def single_file(lesson: str, released: str) -> str:
+def single_file(given: ForStudents) -> str:
+    lesson, (released,) = given.lesson, given.notebooks.values()
     files = {
         name: content
         for name, content in package_files(("marginlab",)).items()
         if not name.startswith("marginlab/keys/") or name.endswith(f"/{lesson}.json")
     }
-    packed = base64.b64encode(zipped(files | untouched_copies({lesson: released}))).decode()
+    files |= own_library_files(given)
+    files |= {f"beside/{name}": content for name, content in given.files.items()}
+    packed = base64.b64encode(zipped(files)).decode()
     names = [name for name, signs in NEEDED_FOR.items() if any(sign in released for sign in signs)]
     needed = json.dumps({name: requirements()[name] for name in sorted([*ALWAYS_NEEDED, *names])})
     library: Cell = {
@@ -57,6 +72,14 @@ def single_file(lesson: str, released: str) -> str:
     return dump_notebook(notebook | {"cells": [library, *notebook["cells"]]})
 
 
-def untouched_copies(notebooks: dict[str, str]) -> dict[str, bytes]:
-    """For `fresh_copy`. They are not named .ipynb, so that no student works in one."""
-    return {f"marginlab/lessons/{name}.json": text.encode() for name, text in notebooks.items()}
+def own_library_files(given: ForStudents) -> Files:
+    """What the library needs for this course: the lesson's key, and copies for `fresh_copy`.
+
+    Those are not named .ipynb, so that no student works in one.
+    """
+    files = {f"marginlab/lessons/{n}.json": text.encode() for n, text in given.notebooks.items()}
+    if given.declared.own:
+        files[f"marginlab/keys/{given.lesson}.json"] = json.dumps(
+            given.declared.public.to_json()
+        ).encode()
+    return files

@@ -2,9 +2,7 @@
 
 import hashlib
 import re
-import textwrap
 from pathlib import Path
-from typing import Any
 
 import jupytext
 from nbclient import NotebookClient
@@ -14,30 +12,22 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 import marginlab.arrays
 from marginlab.checking.report import FAILED, WAITING
 from marginlab.live.demonstrations import MARK
-from marginlab_grader.authoring import Exercise
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import (
     HOW_TO_WRITE,
     SETUP_TAG,
-    TEST_PREFIX,
     WRITTEN_PREFIX,
     grade_id,
     tags_of,
 )
 from marginlab_grader.notebook.stamp import stamp
+from marginlab_grader.publish.exercise_cells import exercise_cells, nbgrader_metadata
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 LONGEST_LINE = 100
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # The checks test both, and may test only what a stub states.
 EVERY_CONTRACT = "Arrays may hold integers. Leave the arguments unchanged."
-TEST_CELL = """\
-check("{name}")
-### BEGIN HIDDEN TESTS
-from marginlab_grader.hidden import hidden_points
-
-hidden_points("{lesson}", "{name}")
-### END HIDDEN TESTS"""
 
 
 def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
@@ -45,9 +35,11 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
     cells: list[NotebookNode] = []
     for cell in jupytext.read(text, fmt="md:myst").cells:
         if name := cell.metadata.get("exercise"):
-            cells += _exercise_cells(lesson, exercises_of(lesson)[name])
+            head, body = exercises_of(lesson)[name].parts()
+            head = _with_quoted_types(head)
+            cells += exercise_cells(lesson, exercises_of(lesson)[name], head, body, EVERY_CONTRACT)
         elif topic := cell.metadata.get("written"):
-            nbgrader = _nbgrader_metadata(
+            nbgrader = nbgrader_metadata(
                 WRITTEN_PREFIX + topic, solution=True, points=cell.metadata.points
             )
             cells[-1].source += f"\n\n{HOW_TO_WRITE}"
@@ -74,20 +66,6 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
     return notebook
 
 
-def _exercise_cells(lesson: str, exercise: Exercise) -> list[NotebookNode]:
-    head, body = exercise.parts()
-    head = _with_quoted_types(head).rstrip().removesuffix('"""').rstrip()
-    head += "\n\n" + textwrap.indent(f'{EVERY_CONTRACT}\n"""\n', "    ")
-    answer = f"{head}    ### BEGIN SOLUTION\n{body}    ### END SOLUTION"
-    test = TEST_CELL.format(lesson=lesson, name=exercise.name)
-    return [
-        new_code_cell(answer, metadata=_nbgrader_metadata(exercise.name, solution=True)),
-        new_code_cell(
-            test, metadata=_nbgrader_metadata(TEST_PREFIX + exercise.name, points=exercise.points)
-        ),
-    ]
-
-
 def _with_quoted_types(head: str) -> str:
     """So that an answer's cell runs even before the set-up cell has imported `Vector`."""
     signature, _, docstring = head.partition('"""')
@@ -96,14 +74,6 @@ def _with_quoted_types(head: str) -> str:
     if len(signature.partition("\n")[0]) > LONGEST_LINE:
         signature = re.sub(r"\((.*)\) ->", r"(\n    \1\n) ->", signature)
     return signature + '"""' + docstring
-
-
-def _nbgrader_metadata(
-    name: str, solution: bool = False, points: float | None = None
-) -> dict[str, Any]:
-    nbgrader = {"grade_id": name, "schema_version": 3, "task": False, "grade": points is not None}
-    nbgrader |= {"solution": solution, "locked": not solution}
-    return {"nbgrader": nbgrader if points is None else nbgrader | {"points": points}}
 
 
 def run_source(notebook: NotebookNode, folder: Path) -> None:

@@ -11,7 +11,7 @@ from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import ClassStanding, Standing
 from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.lms.sheets import plain_number
-from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id, parse_notebook
+from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.plumbing.installed import grader_digest
 
 
@@ -51,7 +51,7 @@ def _versions(course: Course, lesson: str, result: Result) -> str:
 def _marks(
     course: Course, standings: ClassStanding, row: Standing, result: Result
 ) -> Iterator[str]:
-    notebook = parse_notebook(course.autograded(row.student, standings.lesson).read_bytes())
+    notebook = course.read_autograded(row.student, standings.lesson)
     cells = {grade_id(cell): cell for cell in notebook["cells"]}
     width = max(len(cell.removeprefix(TEST_PREFIX)) for cell in standings.points)
     for cell, worth in standings.points.items():

@@ -11,7 +11,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import ExerciseResult
 from marginlab_grader.course.standing import ClassStanding, Grade, Standing
 from marginlab_grader.gradebook.standings import class_standing
-from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id, parse_notebook
+from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically, zipped
@@ -69,7 +69,7 @@ def write_feedback(course: Course, lessons: list[str], moodle_zip: Path | None =
 
 def _page(course: Course, standings: ClassStanding, row: Standing, asked: dict[str, str]) -> str:
     assert row.result
-    cells = parse_notebook(course.autograded(row.student, standings.lesson).read_bytes())["cells"]
+    cells = course.read_autograded(row.student, standings.lesson)["cells"]
     asked = asked | {cell: text for cell, text in questions({"cells": cells}).items() if text}
     theirs = [cell for cell in cells if _role(cell) in ("answer", "own", "written")]
     named = {grade_id(cell): cell for cell in theirs}
@@ -90,7 +90,7 @@ def _page(course: Course, standings: ClassStanding, row: Standing, asked: dict[s
             _add_written(section, named[cell])
         sections.append(section)
     shown = {text for section in sections for text in section.code}
-    other_code = [text for text in code if text not in shown and names_answered(text)]
+    other_code = [text for text in code if text not in shown and _is_worth_showing(text, row)]
     return template("feedback.html").render(
         standings=standings,
         row=row,
@@ -98,6 +98,11 @@ def _page(course: Course, standings: ClassStanding, row: Standing, asked: dict[s
         other_code=other_code,
         other_comments=comments,
     )
+
+
+def _is_worth_showing(code: str, row: Standing) -> bool:
+    """In a plain assignment an answer need not be a function."""
+    return bool(names_answered(code)) or not (row.result and row.result.exercises)
 
 
 def _role(cell: Cell) -> str:

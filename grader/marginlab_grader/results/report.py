@@ -7,7 +7,7 @@ from pathlib import Path
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.standing import ClassStanding, Standing, by_cause
-from marginlab_grader.exercises import exercises_of
+from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.gradebook.standings import class_standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id, nbgrader_of
 from marginlab_grader.plumbing.files import write_atomically
@@ -39,7 +39,8 @@ def write_report(course: Course, lesson: str) -> Path:
     bands = Counter(
         min(int(BANDS * total / (standings.maximum or 1)), BANDS - 1) for total in totals
     )
-    sections = {name: exercise.section for name, exercise in exercises_of(lesson).items()}
+    declared = Declared.of(lesson, course.declaration(lesson)).exercises
+    sections = {name: exercise.section for name, exercise in declared.items()}
     results = [row.result for row in graded if row.result]
     diagnosed = Counter(
         (name, each.mistake, each.question)
@@ -57,7 +58,7 @@ def write_report(course: Course, lesson: str) -> Path:
         bands=[bands[band] for band in range(BANDS)],
         rates=[_pass_rate(standings, graded, cell) for cell in standings.points],
         mistakes=[
-            CommonMistake(count, *mistake, sections[mistake[0]])
+            CommonMistake(count, *mistake, sections.get(mistake[0], ""))
             for mistake, count in diagnosed.most_common(MOST_MISTAKES)
         ],
         to_decide=[row for row in standings.students if row.flags or _has_no_marks(row)],

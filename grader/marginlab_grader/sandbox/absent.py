@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from marginlab_grader.sandbox.causes import MODULE, cause_of
 
@@ -17,6 +17,8 @@ USES = (
 class Absent:
     """Stands for a module that is not here, and for all in it. Any use raises the first error."""
 
+    used: ClassVar[list[BaseException]] = []  # an answer may catch the error, and fail later
+
     def __init__(self, error: ModuleNotFoundError) -> None:
         self._message, self._module = str(error), error.name
 
@@ -26,7 +28,8 @@ class Absent:
         return self
 
     def _use(self, *args: object, **kwargs: object) -> NoReturn:
-        raise ModuleNotFoundError(self._message, name=self._module)
+        Absent.used[:] = [ModuleNotFoundError(self._message, name=self._module)]
+        raise Absent.used[0]
 
 
 for _name in [*USES.split(), *OPERATORS.split(), *(f"r{each}" for each in OPERATORS.split())]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from marginlab.checking.calls import call, undefined
-from marginlab.checking.outcome import decode
+from marginlab.checking.plain import decode
 from marginlab.checking.reach import names_reached
-from marginlab_grader.sandbox.absent import put_off_missing_imports
+from marginlab_grader.sandbox.absent import Absent, put_off_missing_imports
 from marginlab_grader.sandbox.causes import Cause, cause_of
 from marginlab_grader.sandbox.optimisers import optimiser_called
 from marginlab_grader.sandbox.shell import Shell
@@ -67,7 +67,8 @@ def _try_exercise(shell: Shell, step: dict[str, Any]) -> Iterator[dict[str, Any]
     uses = names_reached(answer, shell.user_ns)
     yield {"uses": sorted(uses)} | shell.spoiled.doubts(uses | {step["name"]})
     for arguments in inputs:
-        errors: list[BaseException] = []
+        errors = Absent.used
+        errors.clear()
         outcome = (
             call(answer, arguments, returns, errors.append) if callable(answer) else undefined()
         )

@@ -2,12 +2,13 @@
 
 import ast
 import builtins
+import sys
 from collections.abc import Iterable, Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
 from marginlab.checking.reach import names_reached
-from marginlab_grader.sandbox.causes import Cause
+from marginlab_grader.sandbox.causes import MODULE, Cause, is_installed
 
 ANY_NAME = "*"
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -23,8 +24,20 @@ class Spoiled:
         if isinstance(statement, SCOPES):
             declared = (node for node in ast.walk(statement) if isinstance(node, ast.Global))
             self._globals_set_by[statement.name] = {n for node in declared for n in node.names}
-        if not self._causes:
-            return
+        if self._causes:
+            self._mend(statement)
+        if isinstance(statement, ast.If):  # as in `if os.path.exists("helper.py"): import helper`
+            for node in ast.walk(statement):
+                self._note_if_never_imported(node)
+
+    def _note_if_never_imported(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            package = (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
+            for name in _bound_by(node):
+                if name not in self._namespace and not is_installed(package):
+                    self._causes[name] = Cause(MODULE, package)
+
+    def _mend(self, statement: ast.stmt) -> None:
         inherited = None
         if isinstance(statement, ast.Assign | ast.AugAssign):
             inherited = self._worst(self.reached_by(statement))
@@ -40,6 +53,11 @@ class Spoiled:
         cause = cause if cause.kind else self._worst(read) or cause
         names = set(_bound_by(statement)) | set(filter(self._is_data, _altered_by(statement)))
         if not isinstance(statement, SCOPES):
+            # A module that is being loaded by hand is left empty.
+            modules = {
+                n: self._namespace[n] for n in read if type(self._namespace.get(n)) is ModuleType
+            }
+            names |= {name for name, each in modules.items() if each.__name__ not in sys.modules}
             names = names.union(*(self._globals_set_by.get(name, ()) for name in read))
         if ANY_NAME in names:  # it may have been meant to replace the stubs above it
             names |= {name for name, value in self._namespace.items() if _is_stub(value)}

@@ -13,17 +13,13 @@ from typing import Any
 import numpy as np
 
 from marginlab.arrays import Array
-from marginlab.checking.outcome import DTYPES, Argument, Outcome, whole_characters
+from marginlab.checking.outcome import Argument, Outcome, whole_characters
+from marginlab.checking.plain import DTYPES, MOST_ELEMENTS, Malformed, as_plain, encode
 from marginlab.checking.time_limit import OUT_OF_TIME, OutOfTime
 
 Answer = Callable[..., Any]
-MOST_ELEMENTS = 100_000
 MOST_PRINTED = 600
 MOST_MESSAGE = 600
-
-
-class Malformed(Exception):
-    """What came back is not the numbers that the contract asks for."""
 
 
 class CappedText(io.StringIO):
@@ -46,7 +42,10 @@ def call(
     returns: tuple[str, ...],
     on_error: Callable[[BaseException], object] = lambda error: None,
 ) -> Outcome:
-    """Call `answer` on a copy of the arguments, with its prints and warnings held back."""
+    """Call `answer` on a copy of the arguments, with its prints and warnings held back.
+
+    `returns` names the arrays that it gives. With none named, it gives any plain data.
+    """
     given = copy.deepcopy(dict(arguments))
     printed = CappedText(MOST_PRINTED)
     with (
@@ -56,9 +55,11 @@ def call(
         np.errstate(all="ignore"),
     ):
         try:
-            outcome = Outcome("returned", _as_values(answer(*given.values()), returns))
-        except NotImplementedError:
-            outcome = Outcome("unanswered")
+            returned = answer(*given.values())
+            if returns:
+                outcome = Outcome("returned", _as_values(returned, returns))
+            else:
+                outcome = Outcome("returned", data=(as_plain(returned),))
         except Malformed as problem:
             outcome = Outcome("malformed", message=str(problem))
         except (KeyboardInterrupt, OutOfTime):
@@ -71,6 +72,8 @@ def call(
                 message=message_of(error),
                 line=_own_line(error, answer),
             )
+        if outcome.error == "NotImplementedError":  # and not a kind of it, as `input()` may raise
+            outcome = Outcome("unanswered")
         changed = tuple(name for name in given if _changed(given[name], arguments[name]))
     return replace(outcome, changed=changed, printed=whole_characters(printed.getvalue()))
 
@@ -104,8 +107,10 @@ def message_of(error: BaseException) -> str:
 
 def _changed(given: Any, original: Argument) -> bool:
     try:
-        return not np.array_equal(given, original)
-    except Exception:  # the answer put something into it that is no number
+        if isinstance(original, np.ndarray) and original.dtype.kind != "U":
+            return not np.array_equal(given, original, equal_nan=True)
+        return repr(encode(as_plain(given))) != repr(encode(as_plain(original)))
+    except Exception:  # the answer put something into it that is not plain data
         return True
 
 
@@ -139,7 +144,7 @@ def _as_array(value: Any, name: str) -> Array:
     if array.dtype == object and all(isinstance(item, numbers.Real) for item in array.flat):
         array = array.astype(float)
     kind = array.dtype.kind.replace("u", "i")
-    if kind not in DTYPES:
+    if kind not in ("b", "i", "f"):
         raise Malformed(f"{not_numbers}.")
     return array.astype(DTYPES[kind])
 

@@ -9,6 +9,7 @@ import numpy as np
 from marginlab.checking.compare import all_close, same_values, shape_problem
 from marginlab.checking.key import Key, KeyCase, KeyMistake
 from marginlab.checking.outcome import Outcome
+from marginlab.checking.plain import same_data
 
 # In the order in which a student should hear of them.
 Stage = Literal[
@@ -56,25 +57,39 @@ def judge(key: Key, outcomes: Sequence[Outcome]) -> Verdict:
 
 
 def size(case: KeyCase) -> int:
-    return sum(np.size(value) for value in case.arguments.values())
+    return sum(map(_parts, case.arguments.values()))
+
+
+def _parts(value: object) -> int:
+    if isinstance(value, list | tuple | set | frozenset | dict):
+        return sum(map(_parts, value))
+    return len(value) if isinstance(value, str) else np.size(value)  # type: ignore[arg-type]
 
 
 def stage_of(key: Key, case: KeyCase, outcome: Outcome) -> Stage:
-    expected = case.expected
+    expected, changed = case.expected, outcome.changed and not key.allow_mutation
     if outcome.status == "raised" and outcome.error == expected.error != "":
-        return "changed arguments" if outcome.changed else "passed"
+        return "changed arguments" if changed else "passed"
     if outcome.status != "returned":
         return "wrong value" if expected.error and outcome.status == "malformed" else outcome.status
     if expected.error:
         return "wrong value"
+    if key.rule == "data":
+        if not _same_result(key, outcome, expected):
+            return "wrong value"
+        return "changed arguments" if changed else "passed"
     if shape_problem(key, outcome.values, expected.values):
         return "wrong shape"
-    if outcome.changed:
+    if changed:
         return "changed arguments"
     if not _finite(outcome):
         return "not finite"
     right = same_values(key, outcome.values, expected.values, case.leeway)
     return "passed" if right else "wrong value"
+
+
+def _same_result(key: Key, ours: Outcome, theirs: Outcome) -> bool:
+    return same_data(ours.data, theirs.data, key.tolerance)
 
 
 def _finite(outcome: Outcome) -> bool:
@@ -102,6 +117,8 @@ def _same_outcome(key: Key, case: KeyCase, ours: Outcome, theirs: Outcome) -> bo
         return False
     if ours.status != "returned":
         return ours.message == theirs.message
+    if key.rule == "data":
+        return _same_result(key, ours, theirs)
     if all_close(ours.values, theirs.values, key.tolerance):
         return True
     stages = {stage_of(key, case, outcome) for outcome in (ours, theirs)}

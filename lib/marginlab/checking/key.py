@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from marginlab.arrays import Matrix, Vector
-from marginlab.checking.outcome import Argument, Outcome, decode, encode
+from marginlab.checking.outcome import Argument, Outcome
+from marginlab.checking.plain import decode, encode
 
 PUBLIC_KEYS = Path(__file__).parent.parent / "keys"
+COURSES_KEYS = Path(".checks")  # beside a notebook of an instructor's own lesson, outside a bundle
 
 # values: element by element. indices: the same integers in any order.
-# program: (P, q, G, h) that state the same quadratic program.
-Rule = Literal["values", "indices", "program"]
+# program: (P, q, G, h) that state the same quadratic program. data: equal plain data.
+Rule = Literal["values", "indices", "program", "data"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Key:
     tolerance: float  # absolute below 1, relative above
     cases: tuple[KeyCase, ...]  # the ordinary ones first
     mistakes: tuple[KeyMistake, ...]
+    allow_mutation: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ def _store_key(key: Key) -> dict[str, Any]:
         vars(mistake) | {"outcomes": [outcome.to_json() for outcome in mistake.outcomes]}
         for mistake in key.mistakes
     ]
-    return vars(key) | {"cases": cases, "mistakes": mistakes}
+    stored = vars(key) | {"cases": cases, "mistakes": mistakes}
+    return {name: value for name, value in stored.items() if value is not False}
 
 
 def _read_key(stored: dict[str, Any]) -> Key:
@@ -110,9 +114,13 @@ def _read_key(stored: dict[str, Any]) -> Key:
 
 
 def public_lessons() -> list[str]:
-    return sorted(path.stem for path in PUBLIC_KEYS.glob("*.json"))
+    return sorted(
+        {path.stem for folder in (PUBLIC_KEYS, COURSES_KEYS) for path in folder.glob("*.json")}
+    )
 
 
 @cache
 def public_key(lesson: str) -> LessonKey:
-    return LessonKey.from_json(json.loads((PUBLIC_KEYS / f"{lesson}.json").read_bytes()))
+    own = COURSES_KEYS / f"{lesson}.json"
+    path = own if own.is_file() else PUBLIC_KEYS / own.name
+    return LessonKey.from_json(json.loads(path.read_bytes()))

@@ -3,27 +3,12 @@
 from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args
 
-import numpy as np
-
 from marginlab.arrays import Array
+from marginlab.checking.plain import decode, encode
 
 Status = Literal["returned", "malformed", "unanswered", "raised", "stopped"]
-Argument = Array | float | list[float]
-DTYPES: dict[str, type] = {"b": np.bool_, "i": np.int64, "f": np.float64}
-
-
-def encode(value: Argument) -> Any:
-    """JSON for a number, a list or an array, keeping the array's shape and kind."""
-    if not isinstance(value, np.ndarray):
-        return value
-    return {"kind": value.dtype.kind, "shape": list(value.shape), "data": value.ravel().tolist()}
-
-
-def decode(stored: Any) -> Any:
-    """The inverse of `encode`."""
-    if not isinstance(stored, dict):
-        return stored
-    return np.array(stored["data"], dtype=DTYPES[stored["kind"]]).reshape(stored["shape"])
+TEXTS = ("error", "message", "line", "printed")
+Argument = Any  # plain data
 
 
 def whole_characters(value: object) -> str:
@@ -40,10 +25,12 @@ class Outcome:
     message: str = ""  # the exception's text, or why it is malformed or was stopped
     line: str = ""  # the student's own line that raised
     printed: str = ""
+    data: tuple[Any, ...] = ()  # in place of `values`: the one result, if it is plain data
 
     def to_json(self) -> dict[str, Any]:
         stored = {field.name: getattr(self, field.name) for field in fields(self)}
         stored["values"] = [encode(value) for value in self.values]
+        stored["data"] = [encode(value) for value in self.data]
         return {name: value for name, value in stored.items() if value}
 
     @classmethod
@@ -53,10 +40,14 @@ class Outcome:
             raise ValueError("unknown status")
         return cls(
             stored["status"],
-            tuple(decode(dict(value)) for value in stored.get("values", ())),
+            tuple(map(_numbers, stored.get("values", ()))),
             tuple(map(str, stored.get("changed", ()))),
-            *(
-                whole_characters(stored.get(name, ""))
-                for name in ("error", "message", "line", "printed")
-            ),
+            **{name: whole_characters(stored.get(name, "")) for name in TEXTS},
+            data=tuple(map(decode, stored.get("data", ()))),
         )
+
+
+def _numbers(stored: dict[str, Any]) -> Array:
+    if stored["kind"] not in ("b", "i", "f"):
+        raise ValueError("not numbers")
+    return decode(stored)

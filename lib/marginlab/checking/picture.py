@@ -31,7 +31,7 @@ def boundaries(key: Key, outcomes: Sequence[Outcome], verdict: Verdict) -> bytes
     from marginlab.data import Dataset
     from marginlab.plots.canvas import Picture, draw_boundary, draw_examples
 
-    X = np.atleast_2d(case.arguments.get("X", case.arguments.get("x", [])))
+    X = np.atleast_2d(case.arguments["X" if "X" in case.arguments else "x"])
     examples = Dataset(X, np.atleast_1d(case.arguments["y"]))
     picture = Picture("boundaries", columns=2, size=(6.4, 3.4))
     picture.set_layout_engine(None)  # which halves the time to draw it

@@ -11,12 +11,14 @@ from marginlab.checking.compare import shape_problem
 from marginlab.checking.judge import Verdict
 from marginlab.checking.key import Key, KeyCase
 from marginlab.checking.outcome import Argument, Outcome
+from marginlab.checking.plain import a_kind_of
 from marginlab.checking.time_limit import OUT_OF_TIME
 
 PASSED, FAILED, WAITING = "✓", "✗", "○"
 # Only the bar is coloured, so the text keeps the theme's own contrast.
 BAR_COLOURS = {PASSED: "#2e9e5b", FAILED: "#e0533d", WAITING: "#8a8f98"}
 MOST_SHOWN = 48
+MOST_LETTERS = 600
 
 
 @dataclass
@@ -75,7 +77,11 @@ def explain(
 
     report = Report(FAILED, f"{key.name}: {sum(verdict.passes)} of {total} cases pass")
     report.rows.append(("case", case.kind))
-    report.rows.append(("input", _assignments(case.arguments, digits=10)))
+    if key.rule == "data":
+        given = (f"{name} = {_as_python(value)}" for name, value in case.arguments.items())
+        report.rows.append(("input", ", ".join(given)))
+    else:
+        report.rows.append(("input", _assignments(case.arguments, digits=10)))
     report.rows += _comparison(key, case, outcome)
     if outcome.printed.strip():
         report.rows.append(("printed", outcome.printed.rstrip()))
@@ -90,6 +96,8 @@ def explain(
 
 def _comparison(key: Key, case: KeyCase, outcome: Outcome) -> list[tuple[str, str]]:
     def written(shown: Outcome, digits: int) -> str:
+        if key.rule == "data":
+            return ", ".join(map(_as_python, shown.data))
         if len(shown.values) == 1:
             return _written(shown.values[0], digits)
         return _assignments(dict(zip(key.returns, shown.values, strict=False)), digits)
@@ -121,9 +129,23 @@ def _stage_note(key: Key, case: KeyCase, outcome: Outcome, verdict: Verdict) -> 
         case "changed arguments":
             names = " and ".join(f"`{name}`" for name in outcome.changed)
             return f"It changed its argument {names}, so the caller's data are no longer the same."
+        case "wrong value" if outcome.data and case.expected.data:
+            ours, theirs = (a_kind_of(each.data[0]) for each in (outcome, case.expected))
+            if ours == "None":
+                return "It returned nothing. Does every path end in a `return`?"
+            if ours != theirs and not {ours, theirs} <= {"an int", "a float"}:
+                return f"It returned {ours}, but should return {theirs}."
         case "not finite":
             return "The result holds `nan` or `inf`: a step overflowed, or had no defined value."
     return ""
+
+
+def _as_python(value: object) -> str:
+    try:
+        text = " ".join(repr(value).split("\n"))
+    except ValueError:  # Python limits decimal digits
+        return "a result with a number of thousands of digits"
+    return text if len(text) <= MOST_LETTERS else f"{text[:MOST_LETTERS]} … (cut)"
 
 
 def _assignments(values: dict[str, Argument], digits: int) -> str:

@@ -1,11 +1,15 @@
 """Stopping an endless loop from inside the same process, on any system."""
 
 import ctypes
+import itertools
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
+from typing import Any
 
 POLL_SECONDS = 0.02
 CLOCK_SHARE = 1.5  # on the clock it may take this much longer, as the machine may be busy
@@ -16,6 +20,12 @@ class OutOfTime(BaseException):
     """Not an Exception, so that an answer's `except Exception` lets it through."""
 
 
+def _raise_on_a_line(frame: FrameType, event: str, argument: object) -> Any:
+    if event == "line":
+        raise OutOfTime
+    return _raise_on_a_line
+
+
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Raise OutOfTime in the block once it has used `seconds` of processor time, or slept."""
@@ -24,13 +34,21 @@ def time_limit(seconds: float) -> Iterator[None]:
     # Only a signal cuts a sleep short, and Windows has none for it.
     by_signal = hasattr(signal, "SIGALRM") and thread == threading.main_thread().ident
 
-    def stop(*_: object) -> None:
-        if not finished.is_set():
-            raise OutOfTime
+    tracer, stops = sys.gettrace(), itertools.count()
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        if finished.is_set():
+            return
+        if next(stops):  # a bare `except` has caught it, so raise from its own line too
+            sys.settrace(lambda *_: None)
+            while frame:
+                if frame.f_globals.get("__name__") == "__main__" and frame is not caller:
+                    frame.f_trace = _raise_on_a_line
+                frame = None if frame is caller else frame.f_back
+        raise OutOfTime
 
     def watch() -> None:
         left = seconds
-        # Raising again gets past most bare `except` clauses.
         while not finished.wait(max(left / 2, POLL_SECONDS)):
             left = min(cpu_end - time.process_time(), clock_end - time.monotonic())
             if left <= 0 and by_signal:
@@ -39,6 +57,7 @@ def time_limit(seconds: float) -> Iterator[None]:
                 target = ctypes.c_ulong(thread)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(OutOfTime))
 
+    caller = sys._getframe(2)  # past contextmanager's
     previous = signal.signal(signal.SIGALRM, stop) if by_signal else None
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
@@ -47,5 +66,6 @@ def time_limit(seconds: float) -> Iterator[None]:
     finally:
         finished.set()
         watcher.join()
+        sys.settrace(tracer)
         if by_signal:
             signal.signal(signal.SIGALRM, previous or signal.SIG_DFL)

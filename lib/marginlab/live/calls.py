@@ -11,7 +11,7 @@ from marginlab.checking.calls import Answer
 from marginlab.checking.picture import boundaries
 from marginlab.checking.report import FAILED, WAITING, Report, explain
 from marginlab.live.demonstrations import notebook_of
-from marginlab.live.display import current_shell, one_line_on_stop, show
+from marginlab.live.display import current_cell, current_shell, one_line_on_stop, show
 from marginlab.live.hooks import attach
 from marginlab.live.lesson import Assessment, open_lesson
 
@@ -30,8 +30,8 @@ def check(exercise: str | Answer, answer: Answer | None = None) -> float:
     """
     namespace = notebook_of(sys._getframe(1))
     name = exercise if isinstance(exercise, str) else getattr(exercise, "__name__", repr(exercise))
-    if answer := answer or (exercise if callable(exercise) else None):
-        namespace = getattr(answer, "__globals__", namespace)
+    answer = next(filter(callable, [answer, exercise]), None)
+    namespace = getattr(answer, "__globals__", namespace)
     lesson = open_lesson.key_holding(name)
     if lesson is None:
         note = "Check the spelling. If it is right, the notebook is from another release."
@@ -40,7 +40,7 @@ def check(exercise: str | Answer, answer: Answer | None = None) -> float:
     with one_line_on_stop(f"the check of {name}"):
         found = open_lesson.assess(name, answer or namespace.get(name), namespace, again=True)
         report = _report(found)
-    open_lesson.checked[name] = found.credit
+    open_lesson.note_check(found, answer or namespace.get(name), current_cell())
     report.notes += open_lesson.release_notes(lesson)
     show(report)
     if found.credit < 1 and os.environ.get("NBGRADER_VALIDATING"):

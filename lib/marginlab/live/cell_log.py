@@ -38,12 +38,16 @@ class CellLog:
             if namespace.get(name) is not function:
                 self._defined[name] = namespace.get(name), cell_id
             # A broken copy in another cell leaves the function as its own cell has it.
-            elif error and (cell_id == home or not cell_id or function is None):
+            elif (error or code.startswith("%%timeit")) and (
+                cell_id == home or not cell_id or function is None
+            ):
                 self._defined[name] = function, cell_id
                 self.stale[name] = _failure(name, error)
 
 
-def _failure(name: str, error: BaseException) -> Stale:
+def _failure(name: str, error: BaseException | None) -> Stale:
+    if error is None:
+        return Stale(f"`%%timeit` throws away what its cell defines, such as `{name}`.")
     if isinstance(error, SyntaxError):
         line = f" on line {error.lineno}" if error.lineno else ""
         return Stale(f"The cell of `{name}` has a syntax error{line}: {error.msg}.", True)

@@ -34,3 +34,9 @@ def one_line_on_stop(what: str) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise Stopped(f"You stopped {what}. Run its cell again when you are ready.") from None
+
+
+def current_cell() -> str:
+    """The id of the cell that is running; "" if the editor sends none."""
+    request = getattr(current_shell(), "parent_header", None) or {}
+    return str(request.get("metadata", {}).get("cellId", ""))

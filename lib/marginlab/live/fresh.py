@@ -13,6 +13,7 @@ Cell = dict[str, Any]
 
 # Where untouched lessons are kept: by `marginlab lab` beside the notebooks, and in a bundle.
 BESIDE_NOTEBOOKS, IN_THE_PACKAGE = ".lessons", Path(__file__).parent.parent / "lessons"
+SET_UP_CALL = re.compile(r"(?m)^start_lesson\([^()]*\)")
 ALIKE = 0.7
 
 
@@ -34,16 +35,19 @@ def fresh_copy(notebook: str | Path, onto: str | Path | None = None) -> None:
     lessons = {each: _read(each) for each in given}
     best = max(lessons, key=lambda each: _shared(old, lessons[each]["cells"]), default=None)
     if best is None or not _shared(old, lessons[best]["cells"]):
-        raise NoFreshCopy(f"{path} is not one of the lessons that are here.")
+        raise NoFreshCopy(
+            f"{path} is not {f'the lesson in {onto}' if onto else 'a lesson that is here'}."
+        )
     cells, changed = _carry_over(old, lessons[best]["cells"])
     names = (f"{best.stem}-fresh{number if number > 1 else ''}.ipynb" for number in count(1))
     out = next(Path(name) for name in names if not Path(name).exists())
     out.write_text(json.dumps(lessons[best] | {"cells": cells}, indent=1), encoding="utf-8")
     print(f"Wrote {out}, with your answers and your own cells. Work in it from now on.")
-    print(f"{path} is as it was.", end=" ")
-    print(
-        f"If you changed the lesson's own cells ({changed} differ), look there." if changed else ""
-    )
+    print(f"{path} is as it was.")
+    if changed:
+        print(
+            f"Its text cells {changed} were worded differently. If you typed there, copy that over."
+        )
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -75,13 +79,15 @@ def _shared(old: list[Cell], lesson: list[Cell]) -> int:
     return sum(any(_name(cell) == name or _defines(cell, name) for cell in old) for name in names)
 
 
-def _carry_over(old: list[Cell], lesson: list[Cell]) -> tuple[list[Cell], int]:
-    """The new cells, and how many of the lesson's own were different in the old notebook."""
+def _carry_over(old: list[Cell], lesson: list[Cell]) -> tuple[list[Cell], list[int]]:
+    """The new cells, and the numbers of the old cells whose wording gives way to the lesson's."""
     places = _places(old, lesson)
     after: dict[int, list[Cell]] = {place: [] for place in range(-1, len(lesson))}
-    changed, last = 0, -1
+    reworded, last = [], -1
     for number, cell in enumerate(old):
         place, own = places.get(number), cell["source"]
+        # Whatever stood above an answer stays above it, though the answer goes back to its place.
+        answers_below = [p for n, p in places.items() if n > number and _is_answer(lesson[p])]
         if place is not None:
             given, last = lesson[place], place
             if _is_answer(given):
@@ -89,16 +95,27 @@ def _carry_over(old: list[Cell], lesson: list[Cell]) -> tuple[list[Cell], int]:
                 if given["cell_type"] != "code" and "attachments" in cell:
                     given["attachments"] = cell["attachments"]
                 continue
-            # What was typed above or below the lesson's text is the student's.
-            before, found, below = own.partition(given["source"])
-            changed += not found
-            own = f"{before}\n{below}".strip("\n") if found else ""
-        if own.strip():
+            if (own := _typed_into(cell, given)) is None:
+                reworded.append(number + 1)
+        if own and own.strip():
             is_check = place is not None and _name(lesson[place])
-            after[last - 1 if is_check else last].append(_own_cell(cell, own, number))
-    return after[-1] + [
-        c for place, cell in enumerate(lesson) for c in [cell, *after[place]]
-    ], changed
+            at = min([last - 1 if is_check else last, *(each - 1 for each in answers_below)])
+            after[at].append(_own_cell(cell, own, number))
+    cells = [each for place, cell in enumerate(lesson) for each in [cell, *after[place]]]
+    return after[-1] + cells, reworded
+
+
+def _typed_into(cell: Cell, given: Cell) -> str | None:
+    """The student's part of one of the lesson's cells; None if it may be only an older wording."""
+    ours, theirs = (MARKED.sub("", each["source"]).strip() for each in (given, cell))
+    above, found, below = theirs.partition(ours)
+    if found and not (cell["cell_type"] == "code" and re.match(r"[^\n]|\n+[ \t]", below)):
+        return f"{above}\n{below}".strip("\n")
+    if cell["cell_type"] == "code":
+        new_lines = set(SET_UP_CALL.sub("", theirs).splitlines()) - set(ours.splitlines())
+        return cell["source"] if any(line.strip() for line in new_lines) else ""
+    # A text cell's id changes with its wording, so under the same id the student changed it.
+    return theirs if cell.get("id") == given.get("id") and theirs not in ours else None
 
 
 def _own_cell(cell: Cell, source: str, number: int) -> Cell:

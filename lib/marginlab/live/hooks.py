@@ -9,7 +9,7 @@ from marginlab.checking.calls import message_of
 from marginlab.checking.report import FAILED, WAITING, Report
 from marginlab.checking.time_limit import OutOfTime, time_limit
 from marginlab.live.demonstrations import MARKED, Variables, Waiting
-from marginlab.live.display import one_line_on_stop, show
+from marginlab.live.display import current_cell, one_line_on_stop, show
 from marginlab.live.lesson import open_lesson
 
 DEMONSTRATION_SECONDS = 120.0
@@ -84,7 +84,8 @@ class Hooks:
             elif frame.f_globals is self.variables:
                 place = f" on line {line}"
         text = " ".join(message_of(error).split())
-        return f"stopped{place}. {type(error).__name__}: {text}"
+        advice = ". Have the cells above it run?" if type(error) is NameError else ""
+        return f"stopped{place}. {type(error).__name__}: {text}{advice}"
 
     def after_cell(self, result: Any) -> None:
         self._vetted.clear()
@@ -92,9 +93,7 @@ class Hooks:
             return
         code, error = result.info.raw_cell, result.error_before_exec or result.error_in_exec
         if not MARKED.search(code):
-            request = getattr(self._shell, "parent_header", None) or {}
-            cell_id = str(request.get("metadata", {}).get("cellId", ""))
-            open_lesson.cells.ran(code, cell_id, error, self._shell.user_ns)
+            open_lesson.cells.ran(code, current_cell(), error, self._shell.user_ns)
             self.variables.claim(code)
         # The error has been shown. Reported as one, it would make Run All drop the cells below.
         if not isinstance(error, KeyboardInterrupt):

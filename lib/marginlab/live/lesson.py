@@ -25,12 +25,22 @@ class Assessment:
 
 
 @dataclass
+class Checked:
+    """What an exercise's own check last found. Grading judges the answer at that place."""
+
+    credit: float
+    answer: object
+    cell: str
+    checked_elsewhere: bool = False
+
+
+@dataclass
 class OpenLesson:
     name: str = ""
     release: str = ""
     points: dict[str, float] = field(default_factory=dict)
     cells: CellLog = field(default_factory=CellLog)
-    checked: dict[str, float] = field(default_factory=dict)  # the credit at each one's last check
+    checked: dict[str, Checked] = field(default_factory=dict)
     _tried: dict[str, tuple[list[object], list[Outcome], Verdict]] = field(default_factory=dict)
 
     def key_holding(self, exercise: str) -> LessonKey | None:
@@ -39,6 +49,15 @@ class OpenLesson:
 
     def is_exercise(self, name: str) -> bool:
         return self.name in public_lessons() and name in public_key(self.name).exercises
+
+    def note_check(self, found: Assessment, answer: object, cell: str) -> None:
+        name, before = found.key.name, self.checked.get(found.key.name)
+        if before and before.cell != cell:
+            before.checked_elsewhere = True
+        elif found.waiting_for:
+            self.checked.pop(name, None)
+        else:
+            self.checked[name] = Checked(found.credit, answer, cell)
 
     def worth(self, key: Key) -> float:
         return self.points.get(key.name, key.points)

@@ -12,6 +12,7 @@ from marginlab.live.demonstrations import notebook_of
 from marginlab.live.display import one_line_on_stop, show
 from marginlab.live.lesson import Assessment, open_lesson
 
+ONLY_FURTHER_DOWN = "it passes here but not at its own check: move what it needs above that check"
 TEXT_STUB = "YOUR ANSWER HERE"
 
 
@@ -29,10 +30,14 @@ def progress(lesson: str | None = None) -> None:
             continue
         with one_line_on_stop("progress()"):
             found = open_lesson.assess(name, namespace.get(name), namespace)
-        worth, open_question = open_lesson.worth(key), _why_undecided(found)
-        total, earned = total + worth, earned + found.credit * worth
+        worth, credit, open_question = open_lesson.worth(key), found.credit, _why_undecided(found)
+        checked = open_lesson.checked.get(name)
+        unmended = checked and (checked.answer is namespace.get(name) or checked.checked_elsewhere)
+        if checked and unmended and checked.credit < credit:
+            credit, open_question = checked.credit, ONLY_FURTHER_DOWN
+        total, earned = total + worth, earned + credit * worth
         if open_question:
-            waiting += (1 - found.credit) * worth
+            waiting += (1 - credit) * worth
             rows.append((name, f"  ? of {worth:g}  {WAITING} {open_question}"))
         else:
             rows.append((name, f"{found.credit * worth:>3g} of {worth:g}  {_state(found)}"))
@@ -61,8 +66,8 @@ def _why_undecided(found: Assessment) -> str:
         return "" if found.stale.is_syntax_error else "its cell did not define it: see its check"
     if found.waiting_for:
         return f"waiting for {', '.join(found.waiting_for)}"
-    if open_lesson.checked.get(found.key.name, 0) > found.credit:
-        return "changed since it did better: run its cell and its check again"
+    if (checked := open_lesson.checked.get(found.key.name)) and checked.credit > found.credit:
+        return "it does worse now than at its check: run its cell and its check again"
     return "its cell has not run" if found.outcomes[0] == undefined() else ""
 
 
@@ -90,4 +95,4 @@ def _blank_written_answers() -> int | None:
 def _written_state(blank: int | None) -> str:
     if blank:
         return f"{WAITING} {blank} still blank in the saved file"
-    return "a person marks these, and they are not counted here: have you written them all?"
+    return "any that the lesson has are marked by a person, and not counted here: are all done?"

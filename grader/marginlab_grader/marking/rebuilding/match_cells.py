@@ -5,6 +5,7 @@ import re
 from marginlab_grader.notebook.cells import Cell, grade_id, words
 from marginlab_grader.notebook.definitions import names_defined
 from marginlab_grader.notebook.roles import Original
+from marginlab_grader.notebook.which_lesson import CHECKS
 
 ALIKE = 0.6  # the share of words that a reworded cell keeps
 FEW_WORDS = 10
@@ -17,7 +18,7 @@ def match_cells(cells: list[Cell], originals: list[Original]) -> list[int | None
         str(original.cell["id"]): i for i, original in enumerate(originals) if "id" in original.cell
     }
     found = [by_name.get(grade_id(cell), by_id.get(str(cell.get("id")))) for cell in cells]
-    for finder in (_by_text, _by_definition, _by_likeness):
+    for finder in (_by_text, _by_definition, _by_check, _by_likeness):
         for position, cell in enumerate(cells):
             if found[position] is None and len(taken := set(found) - {None}) < len(originals):
                 free = {i: original for i, original in enumerate(originals) if i not in taken}
@@ -44,6 +45,12 @@ def _by_definition(cell: Cell, free: dict[int, Original]) -> int | None:
         if original.role == "answer" and _asks_for(original) & names
     )
     return next(answers, None)
+
+
+def _by_check(cell: Cell, free: dict[int, Original]) -> int | None:
+    checked = CHECKS.findall(cell["source"]) if cell["cell_type"] == "code" else []
+    tests = (i for i, each in free.items() if each.role == "test" and each.exercise in checked[:1])
+    return next(tests, None)
 
 
 def _asks_for(original: Original) -> set[str]:

@@ -1,8 +1,9 @@
 """Rebuilding a submission: the student's code in the student's order, the rest from the source."""
 
 import re
+from itertools import takewhile
 
-from marginlab.live.demonstrations import MARK
+from marginlab.live.demonstrations import MARK, names_set_by
 from marginlab_grader.marking.rebuilding.match_cells import match_cells
 from marginlab_grader.marking.rebuilding.rebuilt import Rebuilt, RebuiltCell
 from marginlab_grader.marking.rebuilding.written import gather_written_answers, typed_into
@@ -32,7 +33,7 @@ def rebuild(submitted_cells: list[Cell], originals: list[Original], files: Files
     ]
     _put_back_missing(rebuilt, originals)
     _place_tests(rebuilt, originals)
-    gather_written_answers(rebuilt, originals)
+    gather_written_answers(rebuilt, originals, files)
     rebuilt.blank += [
         cell.original.name
         for cell in rebuilt.cells
@@ -88,13 +89,19 @@ def _take(rebuilt: Rebuilt, submitted: Cell, original: Original | None, copies: 
         added = RebuiltCell("note", from_source.typed, None, attachments) if adds_to_it else None
     elif original.role == "setup" and set(_lines(text)) - set(_lines(wording)):
         own.typed, added = _new_lines(text, original), own  # if only of an earlier release
-    elif edited and original.role != "setup" and _new_lines(CHECK_LINE.sub("", text), original):
-        own.text, own.typed = CHECK_LINE.sub("", text), _new_lines(text, original)
-        added = own
-    order = (
-        [added, from_source] if original.role in ("test", "plain test") else [from_source, added]
-    )
-    rebuilt.cells += filter(None, order)
+    if original.role not in ("test", "plain test"):
+        rebuilt.cells += filter(None, [from_source, added])
+        return
+    if original.role == "plain test" and not names_set_by(text) - names_set_by(
+        original.cell["source"]
+    ):
+        text = ""  # as in nbgrader, a changed test is replaced, unless it defines something
+    above, *below = CHECK_LINE.split(text, maxsplit=1)
+    if typed := _new_lines(above, original):
+        rebuilt.cells.append(RebuiltCell(own.role, above, typed=typed))
+    rebuilt.cells.append(from_source)
+    if typed := _new_lines("".join(below), original):
+        rebuilt.cells.append(RebuiltCell(own.role, below[0], typed=typed, below_a_check=True))
 
 
 def _lines(setup: str) -> list[str]:
@@ -121,7 +128,8 @@ def _put_back_missing(rebuilt: Rebuilt, originals: list[Original]) -> None:
             lost.append(original.name or "the set-up cell")
     if lost:
         rebuilt.repairs.append(f"put back from the source: {some_of(lost[::-1], 3)}")
-    setup = next((rebuilt.of(original) for original in originals if original.role == "setup"), None)
+    opening = takewhile(lambda original: original.role not in ("answer", "written"), originals)
+    setup = next((rebuilt.of(original) for original in opening if original.role == "setup"), None)
     first_code = next((cell for cell in rebuilt.cells if cell.role == "answer"), None)
     if setup and first_code:
         early = [p for p in rebuilt.cells[: rebuilt.cells.index(setup)] if p.is_students_code]

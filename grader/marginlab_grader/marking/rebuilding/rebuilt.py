@@ -13,6 +13,7 @@ class RebuiltCell:
     original: Original | None = None  # None for a cell that the student added
     attachments: dict[str, Any] = field(default_factory=dict)
     put_back: bool = False  # the submission did not have it
+    below_a_check: bool = False  # typed into the cell of the test before it
     typed: str = ""  # of its text, or of the cell that it stands for, what the student wrote
 
     @property

@@ -2,8 +2,10 @@
 
 import ast
 import copy
+from collections.abc import Iterator
+from typing import NamedTuple
 
-OPERATORS = {
+OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
     ast.Sub: [ast.Add],
     ast.Mult: [ast.Div, ast.Add],
@@ -23,8 +25,8 @@ PAIRS = [("min", "max"), ("minimum", "maximum"), ("argmin", "argmax"), ("sum", "
 NAMES = dict(PAIRS + [pair[::-1] for pair in PAIRS] + [("zeros", "ones"), ("ones", "zeros")])
 
 
-def _replacements(node):
-    def changed(**fields):
+def _replacements(node: ast.AST) -> list[ast.AST]:
+    def changed(**fields: object) -> ast.AST:
         twin = copy.deepcopy(node)
         vars(twin).update(fields)
         return twin
@@ -36,10 +38,10 @@ def _replacements(node):
             return [changed(ops=[other()]) for other in OPERATORS.get(type(op), [])]
         case ast.UnaryOp(op=ast.USub() | ast.Not() | ast.Invert()):
             return [node.operand]
-        case ast.Constant(value=bool()):
-            return [changed(value=not node.value)]
-        case ast.Constant(value=int() | float()):
-            return [changed(value=node.value + 1), changed(value=node.value - 1)]
+        case ast.Constant(value=bool() as truth):
+            return [changed(value=not truth)]
+        case ast.Constant(value=int() | float() as number):
+            return [changed(value=number + 1), changed(value=number - 1)]
         case ast.Attribute(attr=name) if name in NAMES:
             return [changed(attr=NAMES[name])]
         case ast.Name(id=name) if name in ("min", "max"):
@@ -50,22 +52,36 @@ def _replacements(node):
 
 
 class _Swap(ast.NodeTransformer):
-    def __init__(self, old, new):
+    def __init__(self, old: ast.AST, new: ast.AST) -> None:
         self.old, self.new = old, new
 
-    def visit(self, node):
+    def visit(self, node: ast.AST) -> ast.AST:
         return self.new if node is self.old else self.generic_visit(node)
 
 
-def mutants(source):
-    """Pairs of a description, "old line -> new line", and the changed source."""
+class Mutant(NamedTuple):
+    lines: str  # "old line -> new line", as `Exercise.equivalent` names it
+    said: str  # "`<` for `<=` in line 3"
+    source: str
+
+
+def mutants(source: str) -> Iterator[Mutant]:
     original = ast.unparse(ast.parse(source))
-    for position, node in enumerate(ast.walk(ast.parse(original))):
+    for position, node in enumerate(ast.walk(ast.parse(source))):
         for replacement in _replacements(node):
-            tree = ast.parse(original)
+            tree = ast.parse(source)
             target = list(ast.walk(tree))[position]
             mutated = ast.unparse(_Swap(target, replacement).visit(tree))
             for old, new in zip(original.splitlines(), mutated.splitlines(), strict=True):
                 # strict= only guards the reference against its callers.
                 if old != new and old.replace("strict=True", "strict=False") != new:
-                    yield f"{old.strip()} -> {new.strip()}", mutated
+                    said = f"{_difference(node, replacement)} in line {getattr(node, 'lineno', 0)}"
+                    yield Mutant(f"{old.strip()} -> {new.strip()}", said, mutated)
+
+
+def _difference(old: ast.AST, new: ast.AST) -> str:
+    before, after = (ast.unparse(each).split() for each in (old, new))
+    pairs = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
+    if len(before) == len(after) and len(pairs) == 1:
+        return f"`{pairs[0][1]}` for `{pairs[0][0]}`"
+    return f"`{' '.join(after)}` for `{' '.join(before)}`"
