@@ -13,11 +13,15 @@ from tests.support.jupyter import serving
 from tests.support.notebooks import (
     LESSON,
     RIGHT,
+    add,
     answering,
     as_bytes,
     blank,
+    cell,
+    code,
     mistake,
     predict,
+    starting_with,
 )
 
 pytestmark = pytest.mark.slow
@@ -102,15 +106,23 @@ def test_reading_answering_and_sliding(page, lab):
 
 def test_restart_and_run_all_then_reopen(page, lab):
     folder, address = lab
-    notebook = answering(*RIGHT, add_bias_feature="def add_bias_feature(X:\n    return X")
+    notebook = answering(
+        *RIGHT,
+        add_bias_feature=cell(blank(), "add_bias_feature")["source"],
+        train_perceptron="def train_perceptron(X, y, max_epochs):\n    while True: pass",
+        # A demonstration above it has a variable of this helper's name.
+        train_averaged_perceptron=starting_with(RIGHT["train_averaged_perceptron"], "mistakes()"),
+    )
+    add(notebook, "setup", code("def mistakes(): pass"), code("def broken(:"))
     (folder / "nearly.ipynb").write_bytes(as_bytes(notebook))
     open_notebook(page, address("nearly"))
     page.get_by_title("Restart the kernel and run all cells").first.click()
     page.locator(".jp-Dialog .jp-mod-accept").click()
     progress = cell_with(page, "progress()").locator(".jp-OutputArea")
-    expect(progress).to_contain_text("○ 01_perceptron: 10 of 11")
+    expect(progress).to_contain_text("○ 01_perceptron: 7 of 11")
     expect(progress).to_contain_text("2 still blank in the saved file")
-    expect(page.get_by_text("This demonstration waits for")).to_have_count(1)
+    expect(page.get_by_text("This demonstration waits for add_bias_feature")).to_have_count(1)
+    expect(page.get_by_text("It ran out of time on this input")).to_have_count(1)
 
     with page.expect_response(
         lambda response: "/api/contents/nearly" in response.url and response.request.method == "PUT"

@@ -3,7 +3,9 @@
 import pytest
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import write_atomically
 from tests.support.notebooks import LESSON
 
 
@@ -19,3 +21,11 @@ def test_settings_as_notepad_saves_them(tmp_path):
     assert (course.timezone.key, course.limits.memory_mb) == ("Europe/Zurich", 512)
     with pytest.raises(UserError, match="no lesson '1'"):
         course.lessons(["1"])
+
+
+def test_lessons_are_found_and_stray_notebooks_are_no_part_of_them(course):
+    names = ["ps1/b", "ps1/a", "ps1/a-Copy1", "ps1/Untitled", f"{LESSON}/my backup", "notes/.draft"]
+    for name in names:
+        write_atomically(course.root / "solutions" / f"{name}.ipynb", "{}")
+    assert course.lessons() == [*LESSONS, "ps1"]
+    assert (course.notebooks("ps1"), course.notebooks(LESSON)) == (["a", "b"], [LESSON])

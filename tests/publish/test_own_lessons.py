@@ -29,7 +29,7 @@ from tests.support.courses import (
     zip_bytes,
 )
 from tests.support.jupyter import text_of
-from tests.support.notebooks import AUTOMATIC, LESSON, RIGHT, as_bytes, position, total
+from tests.support.notebooks import AUTOMATIC, LESSON, RIGHT, as_bytes, cell, position, total
 from tests.support.own import (
     COMMONEST,
     COUNTING,
@@ -135,14 +135,38 @@ def test_files_reach_students_and_the_sandbox_and_secrets_do_not(course, grade, 
     )
     assert total(grade(course, OWN).results["a"]) == 2
 
+    submit(course, "b", answered(course, count_words="from exercises import count_words"), OWN)
+    result = grade(course, OWN).results["b"]
+    assert (result.status, total(result), "reaches for" in result.flags[0]) == ("graded", 0, True)
+
     said_by_release(course, name="alone.ipynb")
     (tmp_path / "empty").mkdir()
     alone = filled_in(read_source(tmp_path / "alone.ipynb"), {"count_words": answer})
     assert "✓ 08_words: 2 of 2" in shown(alone, tmp_path / "empty")
 
+    (course.folder(OWN) / "tools.py").rename(course.folder(OWN) / "private" / "tools.py")
+    course.released(OWN).with_name("mine.txt").write_text("The instructor's own.")
+    said_by_release(course)
+    assert {"tools.py", "mine.txt"} & set(files_in(course.released(OWN).parent)) == {"mine.txt"}
+
     (course.folder(OWN) / "answers.txt").write_text(WORDS)
     with pytest.raises(UserError, match="would see .* in answers.txt"):
         said_by_release(course)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "saved",
+    ["\ufeff" + WORDS, WORDS.replace("\n", "\r\n"), WORDS.replace("    ", "\t")],
+    ids=["BOM", "CRLF", "tabs"],
+)
+def test_a_file_as_other_editors_save_it(course, saved):
+    own_lesson(course, saved)
+    said_by_release(course)
+    namespace = {}
+    exec(cell(read_source(course.source(OWN)), "count_words")["source"], namespace)
+    assert namespace["count_words"]("A a") == {"a": 2}
+    assert "counts" not in course.released(OWN).read_text("utf-8")
 
 
 def test_weak_cases_are_warned_of(course):

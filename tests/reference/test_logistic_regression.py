@@ -63,7 +63,9 @@ def test_the_optimum_on_breast_cancer(cancer):
 
 @pytest.mark.parametrize("sigma", [0.3, 1.0, 2.0])
 def test_the_map_agrees_with_scikit_learn(cancer, sigma):
-    theirs = LogisticRegression(C=sigma**2, solver="newton-cholesky", tol=1e-12).fit(*cancer)
+    theirs = LogisticRegression(solver="newton-cholesky", tol=1e-12)
+    prior = {"alpha": 1 / sigma**2} if "alpha" in theirs.get_params() else {"C": sigma**2}
+    theirs.set_params(**prior).fit(*cancer)
     ours = np.append(*minimiser(*cancer, sigma))
     assert ours == pytest.approx(np.append(theirs.coef_, theirs.intercept_), abs=1e-9)
 

@@ -7,7 +7,7 @@ from marginlab.checking.key import PUBLIC_KEYS
 
 PACKAGE = Path(__file__).resolve().parent.parent
 EXERCISES_FILE = "exercises.py"
-LAID_BESIDE = re.compile(r".*\.new\d*\.ipynb")  # by `marginlab update`
+STRAY = re.compile(r"Untitled\d*|.*-Copy\d+|.*\.new\d*")  # as JupyterLab and `update` name them
 # exercises.py, any copy that an editor or a person makes of it, and what tools leave behind.
 KEPT_BACK = re.compile(r"private|\..*|__pycache__|.*exercises.*\.py.*|.*\.(ipynb|pyc)", re.I)
 
@@ -24,8 +24,14 @@ def lessons_in(solutions: Path) -> list[str]:
 
 
 def notebooks_in(folder: Path) -> list[str]:
-    """Their names without `.ipynb`. One that is named as its folder is comes first."""
-    found = [path for path in folder.glob("[!.]*.ipynb") if not LAID_BESIDE.fullmatch(path.name)]
+    """Their names without `.ipynb`. One that is named as its folder is comes first.
+
+    A checked lesson is that one alone, so that a copy kept beside it changes nobody's marks.
+    """
+    is_checked = folder.name in LESSONS or (folder / EXERCISES_FILE).is_file()
+    if is_checked and (folder / f"{folder.name}.ipynb").is_file():
+        return [folder.name]
+    found = [path for path in folder.glob("[!.]*.ipynb") if not STRAY.fullmatch(path.stem)]
     return sorted((path.stem for path in found), key=lambda name: (name != folder.name, name))
 
 

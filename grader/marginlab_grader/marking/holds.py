@@ -15,6 +15,7 @@ from marginlab_grader.sandbox.causes import FILE, INPUT, LIMIT, MODULE, PYTHON, 
 WELL_KNOWN = "autograd cvxopt cvxpy jax numba plotly seaborn statsmodels sympy tabulate torch tqdm"
 NOT_THEIRS = re.compile(
     r"marginlab_(reference|grader)|gradebook\.db|roster\.json|\.marginlab\b"
+    r"|^exercises(\.py)?$|^private/"
     r"|\.\./(solutions|submitted|autograded|attempts|feedback)\b|solutions/[^/]+/[^/]+\.(ipynb|md)$"
 )
 BY_HAND = "Mark it by hand"

@@ -34,7 +34,8 @@ def refuse_tests_of_nothing(lesson: str, originals: list[Original]) -> None:
         if named:
             raise UserError(
                 f"solutions/{lesson}: the cell {each.name} checks {min(named)}. A check's cell "
-                "must have the id test_NAME, where NAME is one of this lesson's exercises."
+                "must have the id test_NAME, where NAME is one of this lesson's exercises. If you "
+                "changed exercises.py, run `marginlab release`."
             )
 
 

@@ -95,9 +95,9 @@ def _publish(course: Course, given: ForStudents, edited: dict[str, Notebook], te
     course_tasks(course, lesson)  # records the old version and the new, with its keys
     reconcile(course, lesson)
     folder, files = course.released(lesson).parent, given.all_files()
-    for path in list(folder.rglob("*")):
-        if path.is_file() and path.relative_to(folder).as_posix() not in files:
-            path.unlink()  # it may have been moved to private/ since
+    private = {path.name for path in course.folder(lesson).glob("private/**/*")}
+    for path in [path for path in folder.rglob("*") if path.is_file() and path.name in private]:
+        path.unlink()  # it was shipped before it was moved there
     for name, content in files.items():
         write_atomically(folder / name, content)
     for each in (folder, course.folder(lesson)):
