@@ -40,7 +40,8 @@ def test_its_course_keeps_its_marks_with_no_regrade_and_with_one(name, grade, tm
     write_atomically(course.seed_file, "no seed is ever committed")
     stored = read_result(course.autograded("simulated-slip", LESSON))
     assert stored.exercises["predict"].mistake == "bias_forgotten"
-    results, lessons = files_in(course.root / "autograded"), course.lessons()
+    settled = course.root / "autograded" / "simulated-right"  # a held row is tried again
+    results, lessons = files_in(settled), course.lessons()
 
     def assert_same_marks():
         marginlab("export", "--out", tmp_path / "marks.csv", cwd=course.root)
@@ -61,7 +62,7 @@ def test_its_course_keeps_its_marks_with_no_regrade_and_with_one(name, grade, tm
     )
     assert release(course, lessons, tmp_path / "students.zip")
     assert_same_marks()
-    assert files_in(course.root / "autograded") == results
+    assert files_in(settled) == results
 
     for lesson in lessons:
         assert describe_moves(lesson, grade(course, lesson, force=True).moves) == []
