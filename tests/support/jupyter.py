@@ -80,6 +80,7 @@ class Kernel:
     """A real kernel, driven as an editor drives it."""
 
     def __init__(self, folder):
+        self.folder = str(folder)
         self.manager, self.client = start_new_kernel(cwd=str(folder))
 
     def close(self):
@@ -105,5 +106,6 @@ class Kernel:
 
     def start_afresh(self):
         """Quicker than a restart. It draws nothing from here on, to save time too."""
-        self.run("%reset -f")
-        self.run(FORGET)
+        # %reset fails in a folder that an earlier test has removed.
+        steps = [f"import os; os.chdir({self.folder!r})", "%reset -f", FORGET]
+        assert list(map(self.run, steps)) == ["", "", ""]
