@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 from hypothesis import settings
 
+from marginlab_grader.autograding.mark import mark
+from marginlab_grader.autograding.prepare import prepare_task
 from marginlab_grader.batch import executors, leads, worker
 from marginlab_grader.batch.grade import grade_class
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.marking.mark import mark
-from marginlab_grader.marking.prepare import prepare_task
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.sandbox.launch import Sandbox

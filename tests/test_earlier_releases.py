@@ -23,12 +23,12 @@ from marginlab_grader.course.result import read_result
 from marginlab_grader.exercises.earlier_releases import RELEASE_1_0
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.digests import content_digest
+from marginlab_grader.pages.explain import explain_marks
+from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.update import shipped_lessons, update_lessons
-from marginlab_grader.results.explain import explain_marks
-from marginlab_grader.results.feedback import write_feedback
 from tests.support.courses import files_in, marginlab, nbgrader, read_csv
 from tests.support.notebooks import LESSON
 from tests.support.pages import page_of

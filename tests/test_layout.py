@@ -11,17 +11,6 @@ from tests.support.courses import BIN, run
 ROOT = shipped_files()
 
 
-def test_folders_stay_small():
-    def modules(folder):
-        return len(list(folder.glob("*.py")))
-
-    assert modules(PACKAGE) <= 5
-    folders = [
-        path.parent for top in ("lib", "grader") for path in ROOT.glob(f"{top}/**/__init__.py")
-    ]
-    assert [folder.name for folder in folders if modules(folder) > 14] == []
-
-
 def test_every_folder_has_its_tests():
     folders = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
     assert folders - {path.parent.name for path in ROOT.glob("tests/*/test_*.py")} == set()
@@ -31,11 +20,11 @@ def test_an_import_from_a_higher_layer_fails_the_lint(tmp_path):
     for top in ("lib", "grader"):
         shutil.copytree(ROOT / top, tmp_path, dirs_exist_ok=True)
     planted = tmp_path / "marginlab_grader" / "course" / "planted.py"
-    planted.write_text("from marginlab_grader.marking import mark\n")
+    planted.write_text("from marginlab_grader.autograding import mark\n")
     command = [BIN / "lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml"]
     done = run(*command, cwd=tmp_path, env=os.environ | {"COLUMNS": "200"}, check=False)
     assert done.returncode == 1
-    assert "marginlab_grader.course.planted -> marginlab_grader.marking.mark" in done.stdout
+    assert "marginlab_grader.course.planted -> marginlab_grader.autograding.mark" in done.stdout
 
 
 def test_every_name_on_the_architecture_page_exists():

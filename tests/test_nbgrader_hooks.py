@@ -8,9 +8,9 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.gradebook import read
-from marginlab_grader.gradebook.freshness import Freshness
-from marginlab_grader.results.feedback import write_feedback
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.views import read
+from marginlab_grader.views.freshness import Freshness
 from tests.support.courses import (
     STOCK_CONFIG,
     auto_scores,

@@ -19,9 +19,9 @@ from nbgrader.plugins import ExportPlugin, ExtractorPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 from sqlalchemy import text
 
-from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.edits import take_up_edits
+from marginlab_grader.views.lost_state import open_intact
 
 
 def _take_over(converter: Any) -> dict[str, list[str]]:

@@ -10,17 +10,17 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
+from marginlab_grader.autograding import assignment
+from marginlab_grader.autograding.kept_tasks import kept_tasks
+from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.batch.grade import grade_class
 from marginlab_grader.course.folder import Course
 from marginlab_grader.demo.students import simulated_notebook
-from marginlab_grader.gradebook import read
-from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.gradebook.standings import class_standing
-from marginlab_grader.marking import assignment
-from marginlab_grader.marking.kept_tasks import kept_tasks
-from marginlab_grader.marking.prepare import course_tasks
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.bundle import release
+from marginlab_grader.views import read
+from marginlab_grader.views.connect import open_gradebook
+from marginlab_grader.views.standings import class_standing
 from tests.support.courses import (
     BIN,
     auto_scores,

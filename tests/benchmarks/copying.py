@@ -2,7 +2,7 @@
 
 import random
 
-from marginlab_grader.review.similar.pairs import compare
+from marginlab_grader.similarity.pairs import compare
 from tests.benchmarks.measuring import header, row
 from tests.support import copying
 

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from marginlab.plots.canvas import Picture
-from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.results.feedback import write_feedback
-from marginlab_grader.results.report import write_report
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.pages.report import write_report
+from marginlab_grader.views.connect import open_gradebook
 from tests.support.courses import ACTIVATED, BIN, collect_zip, editing, marginlab, read_csv, submit
 from tests.support.jupyter import serving
 from tests.support.notebooks import (

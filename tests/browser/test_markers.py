@@ -5,7 +5,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from marginlab_grader.review.marking_pages import write_marking_pages
+from marginlab_grader.pages.marking_pages import write_marking_pages
 from tests.support.courses import exported, marginlab, submit
 from tests.support.notebooks import ACTIVE_TEXTS, AUTOMATIC, LESSON, solved
 

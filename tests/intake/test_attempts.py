@@ -6,14 +6,14 @@ import shutil
 import pytest
 
 from marginlab_grader.course.submission import Submission
-from marginlab_grader.gradebook.connect import open_gradebook
-from marginlab_grader.gradebook.standings import class_standing
+from marginlab_grader.exports.export import export
 from marginlab_grader.intake.attempts import list_attempts
 from marginlab_grader.intake.collect import collect
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.files import write_atomically
-from marginlab_grader.results.export import export
-from marginlab_grader.results.feedback import write_feedback
-from marginlab_grader.results.report import write_report
+from marginlab_grader.views.connect import open_gradebook
+from marginlab_grader.views.standings import class_standing
 from tests.support.courses import collect_zip, files_in, marginlab, read_csv, submit, zip_bytes
 from tests.support.notebooks import (
     LESSON,

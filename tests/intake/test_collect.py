@@ -5,10 +5,10 @@ import zipfile
 import pytest
 
 from marginlab_grader.course.lessons import LESSONS
-from marginlab_grader.gradebook.read import student_names
 from marginlab_grader.intake.collect import collect
 from marginlab_grader.lms import archive
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.views.read import student_names
 from tests.support.courses import collect_zip, files_in, zip_bytes
 from tests.support.notebooks import LESSON, answering, as_bytes, solved
 from tests.support.sheets import moodle_rows, save

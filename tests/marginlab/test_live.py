@@ -8,11 +8,11 @@ from functools import cache
 import pytest
 
 from marginlab.live.demonstrations import MARK
+from marginlab_grader.autograding.mark import mark
+from marginlab_grader.autograding.prepare import prepare_task
 from marginlab_grader.course.lessons import LESSONS, notebook_in, shipped_files
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.marking.mark import mark
-from marginlab_grader.marking.prepare import prepare_task
 from marginlab_grader.notebook.cells import read_source
 from tests.support.catalogue import each_lesson
 from tests.support.courses import nbgrader

@@ -9,13 +9,13 @@ import pytest
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import describe_moves
 from marginlab_grader.demo.students import filled_in
+from marginlab_grader.exports.export import export
 from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.pages.explain import explain_marks
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.bundle import release
-from marginlab_grader.results.explain import explain_marks
-from marginlab_grader.results.export import export
-from marginlab_grader.results.feedback import write_feedback
-from marginlab_grader.results.report import write_report
 from tests.support.courses import (
     collect_zip,
     editing,

@@ -13,11 +13,11 @@ from nbclient import NotebookClient
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.gradescope.package import write_autograder
 from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.new_lesson import new_lesson
-from marginlab_grader.results.feedback import write_feedback
-from marginlab_grader.results.report import write_report
 from tests.support.courses import (
     collect_zip,
     editing,

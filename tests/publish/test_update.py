@@ -6,13 +6,13 @@ import pytest
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import LESSONS, shipped_files
-from marginlab_grader.gradebook.read import student_names
+from marginlab_grader.exports.export import export
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish import update
 from marginlab_grader.publish.new_course import init_course
-from marginlab_grader.results.export import export
-from marginlab_grader.results.feedback import write_feedback
-from marginlab_grader.results.report import write_report
+from marginlab_grader.views.read import student_names
 from tests.support.courses import collect_zip, editing, files_in, marginlab, run
 from tests.support.notebooks import LESSON, set_points, solved
 

@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 import marginlab_reference.perceptron
+from marginlab_grader.autograding.mark import mark
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.marking.mark import mark
 from marginlab_grader.sandbox import protections
 from marginlab_grader.sandbox.launch import Sandbox
 from tests.support.notebooks import AUTOMATIC, LESSON, RIGHT, add, as_bytes, code, solved

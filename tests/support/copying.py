@@ -8,8 +8,8 @@ from marginlab_grader.course.lessons import notebook_in, shipped_files
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import read_source
-from marginlab_grader.review.similar.handout import Handout
-from marginlab_grader.review.similar.work import Work
+from marginlab_grader.similarity.handout import Handout
+from marginlab_grader.similarity.work import Work
 from tests.support.notebooks import LESSON, blank, cell
 
 # `{a|b}` is a choice, and a word in capitals stands for an entry of PHRASES or of NAMES.

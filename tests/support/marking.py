@@ -3,7 +3,7 @@
 import json
 import re
 
-from marginlab_grader.review.marking_pages import write_marking_pages
+from marginlab_grader.pages.marking_pages import write_marking_pages
 from tests.support.notebooks import LESSON
 
 

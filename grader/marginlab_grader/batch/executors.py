@@ -56,7 +56,7 @@ def local_pool(course: Course, jobs: int) -> Iterator[tuple[Executor, int]]:
     others = set(multiprocessing.active_children())
     # A fork need not import anything, but is safe only on Linux and with no other thread.
     if may_fork := sys.platform == "linux" and threading.active_count() == 1:
-        importlib.import_module("marginlab_grader.marking.assignment")
+        importlib.import_module("marginlab_grader.autograding.assignment")
     context = multiprocessing.get_context("fork" if may_fork else "spawn")
     pool = ProcessPoolExecutor(jobs, context, _start_worker)
     try:

@@ -14,14 +14,14 @@ from marginlab_grader.course.history import Move
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import ClassStanding
 from marginlab_grader.course.submission import MISNAMED, Submission
-from marginlab_grader.gradebook.freshness import Freshness
-from marginlab_grader.gradebook.standings import class_standing
-from marginlab_grader.gradebook.taken_up import is_taken_up
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.views.freshness import Freshness
+from marginlab_grader.views.standings import class_standing
+from marginlab_grader.views.taken_up import is_taken_up
 
 if TYPE_CHECKING:
-    from marginlab_grader.marking.kept_tasks import KeptTasks
-    from marginlab_grader.marking.mark import Marked
+    from marginlab_grader.autograding.kept_tasks import KeptTasks
+    from marginlab_grader.autograding.mark import Marked
 
 COMMIT_SECONDS = 1.0
 QUEUED_PER_WORKER = 4  # enough to keep workers busy through a commit, and memory flat
@@ -135,11 +135,11 @@ def _note_standing(run: LessonRun, standings: ClassStanding) -> None:
 
 
 def _take_up_lesson(course: Course, lesson: str, newest_cases: bool) -> "KeptTasks":
-    from marginlab_grader.marking.prepare import current_tasks
+    from marginlab_grader.autograding.prepare import current_tasks
 
     tasks = current_tasks(course, lesson, newest_cases)
     if not is_taken_up(course, lesson):
-        from marginlab_grader.gradebook.reconcile import reconcile
+        from marginlab_grader.views.reconcile import reconcile
 
         reconcile(course, lesson)
     return tasks

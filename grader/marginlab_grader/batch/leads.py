@@ -35,8 +35,8 @@ def add_leads(
 
 
 def find_leads(course: Course, lesson: str, results: dict[str, Result], advance: Advance) -> None:
+    from marginlab_grader.autograding.prepare import current_tasks
     from marginlab_grader.batch import executors
-    from marginlab_grader.marking.prepare import current_tasks
 
     jobs = list(map(Job, results))
     with executors.local_pool(course, min(executors.usable_cores(), len(jobs))) as (pool, width):

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from marginlab_grader.autograding.mark import Marked
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import RESULT_FILE, read_result
 from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission, parse_timestamp
-from marginlab_grader.gradebook.freshness import seal_of
-from marginlab_grader.gradebook.record import Scored, record
-from marginlab_grader.marking.mark import Marked
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.plumbing.installed import grader_digest
+from marginlab_grader.views.freshness import seal_of
+from marginlab_grader.views.record import Scored, record
 
 MARKED_BEFORE = "manual marks were given to an earlier version of this submission"
 

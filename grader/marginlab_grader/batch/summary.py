@@ -11,11 +11,11 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import by_cause, still_held
-from marginlab_grader.gradebook.read import grades
 from marginlab_grader.notebook.cells import points_of
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.plumbing.terminal import printable, some_of
+from marginlab_grader.views.read import grades
 
 MOST_ROWS = 40
 

@@ -8,16 +8,16 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from marginlab_grader.autograding.kept_tasks import KeptTasks
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.marking.kept_tasks import KeptTasks
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.sandbox.launch import Sandbox
 
 if TYPE_CHECKING:
-    from marginlab_grader.marking.mark import Marked
-    from marginlab_grader.marking.task import Task
+    from marginlab_grader.autograding.mark import Marked
+    from marginlab_grader.autograding.task import Task
 
 
 @cache
@@ -48,7 +48,7 @@ def _unpack(kept: KeptTasks) -> list["Task"]:
 def do_job(
     kept: KeptTasks, content: bytes | None, files: Files, course_root: str, explain: bool
 ) -> "Marked":
-    from marginlab_grader.marking.assignment import mark_attempt  # while the sandbox starts
+    from marginlab_grader.autograding.assignment import mark_attempt  # while the sandbox starts
 
     tasks = [replace(task, explains=explain) for task in _unpack(kept)]
     return mark_attempt(tasks, content, own_sandbox(tasks[0].limits, course_root), files)

@@ -17,12 +17,12 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.questions import rubric_warnings
 from marginlab_grader.course.standing import ClassStanding, Standing, flagged_rows
-from marginlab_grader.gradebook.policy.penalties import has_nbgrader_penalty
-from marginlab_grader.gradebook.standings import class_standing
+from marginlab_grader.pages.feedback import feedback_page
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.plumbing.sheets import plain_number
-from marginlab_grader.results.feedback import feedback_page
+from marginlab_grader.views.policy.penalties import has_nbgrader_penalty
+from marginlab_grader.views.standings import class_standing
 
 EXCUSED = "excused"
 COMMENT = "Your feedback is attached. marginlab page "

@@ -31,7 +31,7 @@ def feedback(
 ) -> None:
     """Write a page for each student, under feedback/."""
     from marginlab_grader.course.submission import lessons_handed_in
-    from marginlab_grader.results.feedback import write_feedback
+    from marginlab_grader.pages.feedback import write_feedback
 
     course = open_course()
     with progress_bars() as advance:
@@ -43,7 +43,7 @@ def feedback(
 def report(lessons: Lessons = None) -> None:
     """Write a page about the class, with the marking guide, under reports/."""
     from marginlab_grader.course.submission import lessons_handed_in
-    from marginlab_grader.results.report import write_report
+    from marginlab_grader.pages.report import write_report
 
     course = open_course()
     tell([f"Wrote {write_report(course, each)}" for each in lessons_handed_in(course, lessons)])
@@ -52,7 +52,7 @@ def report(lessons: Lessons = None) -> None:
 @commands.command()
 def explain(lesson: Lesson, student: Student) -> None:
     """Show why one student has their marks: the attempt, each lost point, and the history."""
-    from marginlab_grader.results.explain import explain_marks
+    from marginlab_grader.pages.explain import explain_marks
 
     course = open_course()
     (name,) = course.lessons([lesson])
@@ -69,7 +69,7 @@ def export(
 ) -> None:
     """Write the marks as a table, as the term's totals, or into an LMS's own sheet."""
     from marginlab_grader.course.submission import lessons_handed_in
-    from marginlab_grader.results import export as exports
+    from marginlab_grader.exports import export as exports
 
     course = open_course()
     chosen = lessons_handed_in(course, lessons)

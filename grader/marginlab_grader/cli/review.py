@@ -22,8 +22,8 @@ def mark(
     importing: Annotated[bool, typer.Option("--import", help="Take in the saved files.")] = False,
 ) -> None:
     """Write a page for each marker of the written answers, or take in their marks."""
-    from marginlab_grader.review.importing import import_marks
-    from marginlab_grader.review.marking_pages import write_marking_pages
+    from marginlab_grader.pages.importing import import_marks
+    from marginlab_grader.pages.marking_pages import write_marking_pages
 
     course = open_course()
     (name,) = course.lessons([lesson])

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.gradebook.lost_state import open_intact
 from marginlab_grader.plumbing.terminal import printable
 from marginlab_grader.publish.safeguards import add_safeguards
+from marginlab_grader.views.lost_state import open_intact
 
 Lessons = Annotated[
     list[str] | None,

@@ -10,7 +10,7 @@ commands = typer.Typer()
 @commands.command()
 def similar(lesson: Lesson, out: Out) -> None:
     """List work that is unusually alike, or like the solutions, for a person to judge."""
-    from marginlab_grader.review.similar.pairs import write_similar
+    from marginlab_grader.similarity.pairs import write_similar
 
     course = open_course()
     (name,) = course.lessons([lesson])

@@ -11,20 +11,20 @@ from marginlab_grader.batch.summary import print_summary
 from marginlab_grader.course.folder import Course
 from marginlab_grader.demo import simulated_class as simulated
 from marginlab_grader.demo.simulated_class import LESSON
-from marginlab_grader.gradebook.standings import class_standing
+from marginlab_grader.exports.export import export
 from marginlab_grader.intake.collect import collect
 from marginlab_grader.intake.enrolment import import_roster
 from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.pages.importing import import_marks
+from marginlab_grader.pages.marking_pages import task_of, unmarked, write_marking_pages
+from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically, write_if_missing
 from marginlab_grader.plumbing.terminal import progress_bars
 from marginlab_grader.publish.new_course import init_course
-from marginlab_grader.results.export import export
-from marginlab_grader.results.feedback import write_feedback
-from marginlab_grader.results.report import write_report
-from marginlab_grader.review.importing import import_marks
-from marginlab_grader.review.marking_pages import task_of, unmarked, write_marking_pages
-from marginlab_grader.review.similar.pairs import write_similar
+from marginlab_grader.similarity.pairs import write_similar
+from marginlab_grader.views.standings import class_standing
 
 MARKER_FILE = "SIMULATED.txt"
 LEFT_TO_MARK = (simulated.PAIR[0], simulated.STRIPPED)

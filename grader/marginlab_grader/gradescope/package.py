@@ -4,9 +4,9 @@ import io
 import zipfile
 from pathlib import Path
 
+from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.settings import SETTINGS_FILE
-from marginlab_grader.marking.prepare import course_tasks
 from marginlab_grader.plumbing.files import check_output, write_atomically
 from marginlab_grader.plumbing.installed import package_files, requirements
 

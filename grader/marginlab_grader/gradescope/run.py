@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from marginlab_grader.autograding.assignment import mark_attempt
+from marginlab_grader.autograding.prepare import course_tasks
+from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import by_cause
 from marginlab_grader.intake.hand_in import Expected, HandedIn, rank_notebooks, read_entry, weigh
 from marginlab_grader.lms.archive import Archive, CannotRead
-from marginlab_grader.marking.assignment import mark_attempt
-from marginlab_grader.marking.prepare import course_tasks
-from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook, grade_id, points_of
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.notebook.roles import role_of

@@ -11,10 +11,10 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.policy.partners import groups_of
 from marginlab_grader.course.roster import Attempt, Receipt
 from marginlab_grader.course.submission import TIMESTAMP_FILE, notebook_file, time_in
-from marginlab_grader.gradebook.policy.switching import settled_rulings
 from marginlab_grader.intake.hand_in import NO_NOTEBOOK, Expected, HandedIn, is_safe, weigh
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest, write_atomically, write_files
+from marginlab_grader.views.policy.switching import settled_rulings
 
 BY_HAND = "put in submitted/ by hand"
 

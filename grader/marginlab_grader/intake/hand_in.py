@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from marginlab.live.progress import TEXT_STUB
+from marginlab_grader.autograding.assignment import mark_attempt
+from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.limits import MEGABYTE, Limits
 from marginlab_grader.course.submission import helpers_that_fit
 from marginlab_grader.lms.archive import CannotRead, Entry
-from marginlab_grader.marking.assignment import mark_attempt
-from marginlab_grader.marking.task import Task
 from marginlab_grader.notebook.cells import (
     Files,
     Unreadable,

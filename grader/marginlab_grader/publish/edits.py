@@ -9,19 +9,19 @@ from pathlib import Path
 from marginlab.checking.key import COURSES_KEYS
 from marginlab_grader.authoring.fairness import faults, weaknesses
 from marginlab_grader.authoring.keys import exercise_key
+from marginlab_grader.autograding.kept_tasks import keep_tasks
+from marginlab_grader.autograding.prepare import current_tasks, lesson_files
 from marginlab_grader.course.folder import Course, nbgrader_config
 from marginlab_grader.course.history import describe_moves
 from marginlab_grader.exercises.declared import Declared
-from marginlab_grader.gradebook.reconcile import reconcile, refuse_to_lose_marks
-from marginlab_grader.gradebook.standings import class_standing
-from marginlab_grader.marking.kept_tasks import keep_tasks
-from marginlab_grader.marking.prepare import current_tasks, lesson_files
 from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook, parse_notebook
 from marginlab_grader.notebook.review import broken_cells, refuse_leaks, refuse_tests_of_nothing
 from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.own_lesson import bring_in_step
+from marginlab_grader.views.reconcile import reconcile, refuse_to_lose_marks
+from marginlab_grader.views.standings import class_standing
 
 Tell = Callable[[str], object]
 

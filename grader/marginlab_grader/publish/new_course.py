@@ -11,14 +11,14 @@ from marginlab_grader.course.folder import CONFIG_FILE, Course
 from marginlab_grader.course.lessons import LESSONS, shipped_files
 from marginlab_grader.course.releases import given_notebook
 from marginlab_grader.course.settings import SETTINGS_FILE
-from marginlab_grader.gradebook.lost_state import open_intact
-from marginlab_grader.gradebook.reconcile import reconcile
 from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.digests import content_digest
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_if_missing
 from marginlab_grader.publish.safeguards import add_safeguards
 from marginlab_grader.publish.update import record_file, shipped_lessons
+from marginlab_grader.views.lost_state import open_intact
+from marginlab_grader.views.reconcile import reconcile
 
 OF_ONE_TERM = ("due", "not_given", "canvas")
 

@@ -1,0 +1,1 @@
+"""Marks as tables, and in the sheets of an LMS."""

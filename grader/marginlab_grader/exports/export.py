@@ -1,0 +1,82 @@
+"""`marginlab export`: marks as a table, or filled into an LMS's own sheet."""
+
+from collections import Counter
+from pathlib import Path
+
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.history import describe_moves
+from marginlab_grader.course.policy.extensions import EXTENSIONS_FILE
+from marginlab_grader.course.policy.partners import PARTNERS_FILE
+from marginlab_grader.course.questions import rubric_warnings
+from marginlab_grader.course.standing import ClassStanding, flagged_rows
+from marginlab_grader.exports.term import term_table
+from marginlab_grader.lms.canvas import canvas_sheet
+from marginlab_grader.lms.grade_centres import grade_centre_sheet
+from marginlab_grader.lms.moodle.upload import moodle_sheet
+from marginlab_grader.notebook.cells import TEST_PREFIX
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import check_output, write_atomically
+from marginlab_grader.plumbing.sheets import as_text, csv_bytes, plain_number
+from marginlab_grader.views.standings import class_standing
+
+
+def export(
+    course: Course,
+    lessons: list[str],
+    file_format: str,
+    out: Path,
+    sheet: Path | None = None,
+    column: str | None = None,
+) -> list[str]:
+    """Write the file, and return what the instructor should be told about it."""
+    check_output(out, ".csv")
+    if sheet and sheet.resolve() == out.resolve():
+        raise UserError("--out would replace the sheet that you downloaded. Choose another name.")
+    if (sheet or column) and file_format in ("csv", "term") or column and file_format == "moodle":
+        raise UserError("--sheet goes with an LMS's --format, and --column with any but moodle.")
+    if out.resolve() in (course.root / EXTENSIONS_FILE, course.root / PARTNERS_FILE):
+        raise UserError(f"--out would replace the course's {out.name}. Choose another name.")
+    if (column or file_format == "moodle") and len(lessons) > 1:
+        raise UserError(f"That export holds one lesson. Name one of {', '.join(lessons)}.")
+    standings = [class_standing(course, lesson) for lesson in lessons]
+    filled, content, notes = None, b"", list[str]()
+    if file_format == "csv":
+        content = _table(standings)
+    elif file_format == "term":
+        content, notes = term_table(course, standings)
+    elif file_format == "canvas":
+        filled, notes = canvas_sheet(standings, sheet, column, course.lessons())
+    elif file_format == "moodle":
+        filled, notes = moodle_sheet(standings[0], sheet)
+    else:
+        filled, notes = grade_centre_sheet(file_format, standings, sheet, column, course.lessons())
+    for lesson in standings:
+        notes += describe_moves(lesson.lesson, lesson.moves) + lesson.notes
+        if any(row.given for row in lesson.students):
+            notes += rubric_warnings(lesson.lesson, lesson.questions)
+        counts = Counter(row.status for row in lesson.students)
+        notes.append(f"{lesson.lesson}: " + ", ".join(f"{n} {each}" for each, n in counts.items()))
+        if not filled:
+            notes += lesson.describe_missing() + flagged_rows(lesson.students)
+        if counts["stale"] or counts["not graded"]:
+            notes.append("Run `marginlab grade`, then export again.")
+    if filled and not filled.marks_written:
+        raise UserError(
+            "\n".join([f"There is no mark to export, so {out} was not written.", *notes])
+        )
+    write_atomically(out, filled.to_bytes() if filled else content)
+    return [*notes, f"Wrote {out}"]
+
+
+def _table(standings: list[ClassStanding]) -> bytes:
+    """A row for each student and lesson. A cell is empty unless its points were really given."""
+    cells = list(dict.fromkeys(cell for lesson in standings for cell in lesson.points))
+    header = ["student", "name", "lesson", "status", "total", "max", "so_far", "late_penalty"]
+    rows = [[*header, *(cell.removeprefix(TEST_PREFIX) for cell in cells), "flags"]]
+    for lesson in standings:
+        for row in lesson.students:
+            numbers = [row.total, row.maximum or lesson.maximum, row.so_far, row.penalty or None]
+            numbers += [row.score(cell) for cell in cells]
+            texts = map(as_text, [row.student, row.person.name, lesson.lesson, row.status])
+            rows.append([*texts, *map(plain_number, numbers), as_text(row.holds_and_flags)])
+    return csv_bytes(rows)

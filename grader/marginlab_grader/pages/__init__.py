@@ -1,0 +1,1 @@
+"""What people read: the markers' pages, feedback, the report and `explain`."""

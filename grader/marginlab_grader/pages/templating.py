@@ -1,0 +1,22 @@
+"""The page templates. Whatever is put into one is text, unless it is rendered."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from marginlab_grader.course.questions import label
+from marginlab_grader.notebook.render import render_markdown
+from marginlab_grader.plumbing.sheets import plain_number
+
+
+@cache
+def template(name: str) -> Template:
+    environment = Environment(
+        loader=PackageLoader(str(__package__)),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"markdown": render_markdown, "number": plain_number, "label": label}
+    return environment.get_template(name)

@@ -1,1 +1,0 @@
-"""From the gradebook to feedback, the report and the LMS."""

@@ -1,1 +1,0 @@
-"""What people do with a class's work: marking written answers, and looking at likeness."""

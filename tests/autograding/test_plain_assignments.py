@@ -1,0 +1,107 @@
+"""nbgrader's own example course, read from its package."""
+
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import nbgrader as nbgrader_package
+import pytest
+
+from marginlab_grader.course.folder import Course
+from marginlab_grader.exports.export import export
+from marginlab_grader.pages.explain import explain_marks
+from marginlab_grader.pages.feedback import write_feedback
+from marginlab_grader.pages.report import write_report
+from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.views.connect import open_gradebook
+from marginlab_grader.views.standings import class_standing
+from tests.support.courses import STOCK_CONFIG, collect_zip, nbgrader, read_csv
+from tests.support.notebooks import total
+from tests.support.own import said_by_release
+
+pytestmark = pytest.mark.slow
+
+GUIDE = Path(nbgrader_package.__file__).parent / "docs" / "source" / "user_guide"
+STUDENTS = ("bitdiddle", "hacker")
+
+
+@pytest.fixture
+def course(course):
+    shutil.copytree(GUIDE / "source" / "ps1", course.folder("ps1"))
+    return course
+
+
+def work_of(student, name):
+    return (GUIDE / "submitted" / student / "ps1" / name).read_bytes()
+
+
+def by_place(course):
+    with open_gradebook(course) as book:
+        return {
+            (student, notebook.name, grade.name): grade.auto_score
+            for student in STUDENTS
+            for notebook in book.find_submission("ps1", student).notebooks
+            for grade in notebook.grades
+        }
+
+
+def test_it_gets_nbgraders_marks_and_goes_through_every_command(course, grade, tmp_path):
+    stock = Course.open(shutil.copytree(course.root, tmp_path / "stock"))
+    (stock.root / "nbgrader_config.py").write_text(STOCK_CONFIG)
+    shutil.copytree(GUIDE / "submitted", stock.root / "submitted", dirs_exist_ok=True)
+    for command in ("generate_assignment", "autograde"):
+        nbgrader(command, "ps1", cwd=stock.root)
+
+    assert said_by_release(course, "ps1") == "ps1 ships with jupyter.png."
+    names = [
+        name.partition("/")[2] for name in zipfile.ZipFile(tmp_path / "students.zip").namelist()
+    ]
+    assert {"ps1/problem1.ipynb", "ps1/problem2.ipynb", "ps1/jupyter.png"} < set(names)
+    files = {
+        f"{s}/{n}": work_of(s, f"problem{k}.ipynb")
+        for s in STUDENTS
+        for k, n in [(1, "b.ipynb"), (2, "a.ipynb")]
+    }
+    collect_zip(course, files, "ps1")
+    grade(course, "ps1")
+    assert by_place(course) == by_place(stock)
+    assert {0, None} < set(by_place(course).values())
+    assert grade(course, "ps1").graded_now == 0
+
+    write_feedback(course, ["ps1"]), write_report(course, "ps1")
+    page = (course.root / "feedback/bitdiddle/ps1/ps1.html").read_text("utf-8")
+    assert "def squares" in page and not re.search(r"assert |AssertionError|HIDDEN", page)
+    export(course, ["ps1"], "csv", tmp_path / "marks.csv")
+    assert [row["max"] for row in read_csv(tmp_path / "marks.csv")] == ["13", "13"]
+    assert "by the grader" in "".join(explain_marks(course, "ps1", "hacker"))
+
+
+def test_a_notebook_that_is_missing_or_damaged_costs_only_itself(course, grade):
+    first, second = (work_of("hacker", f"problem{n}.ipynb") for n in (1, 2))
+    files = {"a/problem1.ipynb": first, "b/problem1.ipynb": first, "b/problem2.ipynb": second[:99]}
+    collect_zip(course, files | {"c/problem2.ipynb": second}, "ps1")
+    results = grade(course, "ps1").results
+    assert total(results["a"]) == total(results["b"]) > total(results["c"])
+    assert "problem2: it was not handed in" in results["a"].flags
+    assert "problem1: it was not handed in" in results["c"].flags
+    assert (results["a"].scores["part-a"], results["b"].scores["part-a"]) == (0, None)
+    assert "cut short" in results["b"].flags[0]
+
+
+def test_cells_of_one_id_in_two_notebooks_keep_their_own_marks(course, grade):
+    shutil.copy(course.source("ps1", "problem1"), course.source("ps1", "problem3"))
+    for student, name in [("hacker", "problem1.ipynb"), ("bitdiddle", "problem3.ipynb")]:
+        write_atomically(
+            course.submitted("a", "ps1").with_name(name), work_of(student, "problem1.ipynb")
+        )
+    scores = grade(course, "ps1").results["a"].scores
+    assert scores["problem1/correct_squares"] != scores["problem3/correct_squares"]
+    assert class_standing(course, "ps1").students[0].status == "not yet marked"
+
+
+def test_autotest_lines_are_refused_and_never_pass_for_free(course):
+    shutil.copytree(GUIDE / "source" / "ps1_autotest", course.folder("ps2"))
+    with pytest.raises(UserError, match="AUTOTEST"):
+        said_by_release(course, "ps2")
