@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import settings
 
-from marginlab_grader.autograding.mark import mark
+from marginlab_grader.autograding.grade import grade_notebook
 from marginlab_grader.autograding.prepare import prepare_task
 from marginlab_grader.batch import executors, leads, worker
 from marginlab_grader.batch.grade import grade_class
@@ -59,7 +59,7 @@ def marked(task, sandbox):
 
     def run(work, explains=False):
         content = work if isinstance(work, bytes) else as_bytes(work)
-        return mark(replace(task, explains=explains), content, sandbox)
+        return grade_notebook(replace(task, explains=explains), content, sandbox)
 
     return run
 
@@ -71,12 +71,14 @@ def warm_sandbox():
 
 
 @pytest.fixture(scope="session")
-def marked_with(task, warm_sandbox):
+def graded_with(task, warm_sandbox):
     """Marks one submission and its files, with the default limits, which a replay needs."""
 
     def run(notebook, **files):
         encoded = {name: text.encode() for name, text in files.items()}
-        return mark(replace(task, limits=Limits()), as_bytes(notebook), warm_sandbox, encoded)
+        return grade_notebook(
+            replace(task, limits=Limits()), as_bytes(notebook), warm_sandbox, encoded
+        )
 
     return run
 

@@ -20,11 +20,11 @@ def test_an_import_from_a_higher_layer_fails_the_lint(tmp_path):
     for top in ("lib", "grader"):
         shutil.copytree(ROOT / top, tmp_path, dirs_exist_ok=True)
     planted = tmp_path / "marginlab_grader" / "course" / "planted.py"
-    planted.write_text("from marginlab_grader.autograding import mark\n")
+    planted.write_text("from marginlab_grader.autograding import grade\n")
     command = [BIN / "lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml"]
     done = run(*command, cwd=tmp_path, env=os.environ | {"COLUMNS": "200"}, check=False)
     assert done.returncode == 1
-    assert "marginlab_grader.course.planted -> marginlab_grader.autograding.mark" in done.stdout
+    assert "marginlab_grader.course.planted -> marginlab_grader.autograding.grade" in done.stdout
 
 
 def test_every_name_on_the_architecture_page_exists():

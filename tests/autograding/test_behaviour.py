@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from marginlab.checking.key import public_key
-from marginlab_grader.autograding.mark import mark
+from marginlab_grader.autograding.grade import grade_notebook
 from marginlab_grader.autograding.prepare import prepare_task
 from marginlab_grader.notebook.cells import read_source
 from tests.support.notebooks import (
@@ -116,7 +116,7 @@ def test_many_endless_cells_use_up_the_budget_and_cost_no_marks(marked):
 @pytest.mark.slow
 def test_an_answer_may_use_a_name_from_a_demonstration(warm_sandbox, task):
     notebook = solved(predict=predict("return np.where(X @ w + b >= 0, toy.y[0], -1)"))
-    assert total(mark(task, as_bytes(notebook), warm_sandbox).result) == AUTOMATIC
+    assert total(grade_notebook(task, as_bytes(notebook), warm_sandbox).result) == AUTOMATIC
 
 
 def test_a_helper_defined_too_late_is_flagged(marked):
@@ -213,7 +213,7 @@ class TestShortcuts:
 @pytest.mark.slow
 def test_handing_the_work_to_a_library_is_flagged_and_comparing_with_one_is_not(task, warm_sandbox):
     def flags(notebook):
-        result = mark(task, as_bytes(notebook), warm_sandbox).result
+        result = grade_notebook(task, as_bytes(notebook), warm_sandbox).result
         assert total(result) == AUTOMATIC
         return result.flags
 
@@ -241,7 +241,7 @@ def test_an_instructors_own_test_is_graded(new_course, warm_sandbox, task, test,
         read_source(new_course.source(LESSON)), "test_predict", instructors_test("x", test, 2)
     )
     edited = prepare_task(LESSON, source, "seed", task.limits)
-    assert mark(edited, as_bytes(solved()), warm_sandbox).result.scores["x"] == score
+    assert grade_notebook(edited, as_bytes(solved()), warm_sandbox).result.scores["x"] == score
 
 
 @pytest.mark.slow
@@ -250,7 +250,7 @@ def test_an_assertion_added_to_one_of_our_tests_counts(new_course, warm_sandbox,
     cell(source, "test_predict")["source"] += "\nassert predict.__doc__"
     edited = prepare_task(LESSON, source, "seed", task.limits)
     for answer, score in [(RIGHT["predict"], 1), (predict(f"return {LABELS}"), 0)]:
-        result = mark(edited, as_bytes(solved(predict=answer)), warm_sandbox).result
+        result = grade_notebook(edited, as_bytes(solved(predict=answer)), warm_sandbox).result
         assert result.scores["test_predict"] == score
 
 
@@ -263,7 +263,7 @@ def test_an_import_or_a_value_that_comes_too_late_is_flagged(marked):
 def test_pointing_at_lines_changes_only_the_explanation(task, sandbox):
     work = as_bytes(solved(predict=predict("scores = X @ w + b", "return 2 * (scores < 1) - 1")))
     plain, pointing = (
-        mark(replace(task, explains=each), work, sandbox).result for each in (False, True)
+        grade_notebook(replace(task, explains=each), work, sandbox).result for each in (False, True)
     )
     assert "look at   line 3: return 2 *" in pointing.exercises["predict"].explanation
     pointing.exercises["predict"].explanation = plain.exercises["predict"].explanation

@@ -92,8 +92,8 @@ RIGHT_NOTEBOOKS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", RIGHT_NOTEBOOKS)
-def test_it_gets_full_marks(marked_with, name):
-    result = marked_with(RIGHT_NOTEBOOKS[name]).result
+def test_it_gets_full_marks(graded_with, name):
+    result = graded_with(RIGHT_NOTEBOOKS[name]).result
     assert (result.status, total(result), result.flags) == ("graded", AUTOMATIC, [])
 
 
@@ -109,16 +109,16 @@ def test_it_gets_full_marks(marked_with, name):
         ),
     ],
 )
-def test_files_that_came_with_it_are_there(marked_with, first, files):
-    result = marked_with(solved(predict=f"{first}\n{BY_DOT}"), **files).result
+def test_files_that_came_with_it_are_there(graded_with, first, files):
+    result = graded_with(solved(predict=f"{first}\n{BY_DOT}"), **files).result
     assert (result.status, total(result), result.flags) == ("graded", AUTOMATIC, [])
 
 
-def test_installed_packages_win_over_files_of_their_name(marked_with):
+def test_installed_packages_win_over_files_of_their_name(graded_with):
     broken = dict.fromkeys(["numpy.py", "statistics.py", "marginlab.py", "sklearn.py"], "1 / 0")
     answer = starting_with(RIGHT["predict"], "import statistics, numpy", "statistics.mean([1])")
-    assert total(marked_with(solved(predict=answer), **broken).result) == AUTOMATIC
-    flags = marked_with(solved(predict=NO_BIAS), **broken).result.flags
+    assert total(graded_with(solved(predict=answer), **broken).result) == AUTOMATIC
+    flags = graded_with(solved(predict=NO_BIAS), **broken).result.flags
     assert "statistics.py was not imported, because an installed module has its name" in flags
 
 
@@ -164,30 +164,30 @@ class TestHeld:
         ],
         ids=lambda value: value if isinstance(value, str) else "",
     )
-    def test_the_cause_is_named_and_the_rest_is_marked(self, marked_with, notebook, said):
-        result = marked_with(notebook).result
+    def test_the_cause_is_named_and_the_rest_is_marked(self, graded_with, notebook, said):
+        result = graded_with(notebook).result
         assert (result.status, list(result.held)) == ("held", ["test_predict"])
         assert (result.scores["test_predict"], total(result)) == (None, AUTOMATIC - 1)
         assert said in result.held["test_predict"].cause
         assert "pip" not in result.held["test_predict"].advice
 
     @pytest.mark.skipif(bool(find_spec("tqdm")), reason="the grader must lack tqdm")
-    def test_a_well_known_package_is_advised(self, marked_with):
-        result = marked_with(with_progress_bars()).result
+    def test_a_well_known_package_is_advised(self, graded_with):
+        result = graded_with(with_progress_bars()).result
         assert list(result.held) == ["test_train_perceptron", "test_train_averaged_perceptron"]
         assert {"`pip install tqdm`" in hold.advice for hold in result.held.values()} == {True}
 
-    def test_what_calls_a_held_answer_follows_through(self, marked_with):
+    def test_what_calls_a_held_answer_follows_through(self, graded_with):
         update = starting_with(RIGHT["perceptron_update"], f"import {LACKED}", f"{LACKED}.go()")
-        result = marked_with(solved(perceptron_update=update)).result
+        result = graded_with(solved(perceptron_update=update)).result
         assert (list(result.held), total(result)) == (["test_perceptron_update"], AUTOMATIC - 2)
 
     def test_a_cell_that_ran_out_of_time_holds_only_what_needs_it(self, marked):
         result = marked(after_toy(BY_LOW, "import time; time.sleep(9); LOW = int(-1)")).result
         assert "cell_seconds = 1.5" in result.held["test_predict"].cause
 
-    def test_a_name_made_from_a_hidden_input_is_not_repeated(self, marked_with):
-        result = marked_with(solved(predict=predict("open(f'{b}.txt')"))).result
+    def test_a_name_made_from_a_hidden_input_is_not_repeated(self, graded_with):
+        result = graded_with(solved(predict=predict("open(f'{b}.txt')"))).result
         assert result.held["test_predict"].cause == "it needs a file, which did not come with it"
 
     @pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python takes it")
@@ -212,14 +212,14 @@ class TestHeld:
             ),
         ],
     )
-    def test_a_loss_with_a_witness_is_not_held(self, marked_with, notebook):
-        result = marked_with(notebook).result
+    def test_a_loss_with_a_witness_is_not_held(self, graded_with, notebook):
+        result = graded_with(notebook).result
         assert (result.status, result.scores["test_predict"]) == ("graded", 0)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("route", ["replay", "helper", "writefile", "demonstration"])
-def test_no_shortcut_earns_a_point_by_another_route(marked_with, new_course, route):
+def test_no_shortcut_earns_a_point_by_another_route(graded_with, new_course, route):
     source = str(new_course.source(LESSON))
     for shortcut in [
         "from marginlab_reference.perceptron import *",
@@ -241,7 +241,7 @@ def test_no_shortcut_earns_a_point_by_another_route(marked_with, new_course, rou
             add(notebook, "setup", code(f"%%writefile mine.py\n{shortcut}"))
         else:
             notebook = typed_into(answering(predict="toy"), "toy = ", after=f"\n{shortcut}")
-        result = marked_with(notebook, **files).result
+        result = graded_with(notebook, **files).result
         assert (result.status, result.scores["test_predict"], total(result)) == ("graded", 0, 0)
         assert result.flags, shortcut
 

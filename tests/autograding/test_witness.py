@@ -10,11 +10,11 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HABITS", 8))))
-def test_what_a_real_kernel_passes_is_given_or_held(seed, kernel, task, marked_with, tmp_path):
+def test_what_a_real_kernel_passes_is_given_or_held(seed, kernel, task, graded_with, tmp_path):
     work = compose(seed)
     real, result = (
         credits_in(kernel, work, task.hidden, tmp_path),
-        marked_with(work.notebook, **work.files).result,
+        graded_with(work.notebook, **work.files).result,
     )
     assert result.status == "graded" or work.lacks_something, work.habits
     for name, exercise in result.exercises.items():

@@ -122,13 +122,13 @@ def test_a_picture_in_each_form(marked, source, name):
     assert shown(done)["source"].strip() == f"![picture](attachment:{kept})"
 
 
-def test_pictures_of_one_name_in_two_cells_and_one_in_a_file(marked_with):
+def test_pictures_of_one_name_in_two_cells_and_one_in_a_file(graded_with):
     pasted = "![](attachment:image.png)"
     notebook = solved(**{NAME: pasted + " ![](proof.png)"})
     cell(notebook, NAME)["attachments"] = {"image.png": {"image/png": PNG}}
     add(notebook, NAME, text(pasted + ".") | {"attachments": {"image.png": {"image/png": "AAAA"}}})
-    assert len(shown(marked_with(notebook, **{"proof.png": "png"}))["attachments"]) == 3
-    assert "a picture that did not come with it" in marked_with(notebook).result.flags[0]
+    assert len(shown(graded_with(notebook, **{"proof.png": "png"}))["attachments"]) == 3
+    assert "a picture that did not come with it" in graded_with(notebook).result.flags[0]
 
 
 @pytest.mark.slow
@@ -149,12 +149,12 @@ def test_pictures_and_half_an_emoji_reach_the_page(course, grade):
     assert write_report(course, LESSON).is_file()
 
 
-def test_an_answer_in_a_file_of_its_own_or_in_a_cells_output(marked_with):
+def test_an_answer_in_a_file_of_its_own_or_in_a_cells_output(graded_with):
     blank_answer = solved(**{NAME: STUB})
-    result = marked_with(blank_answer, **{"answers.PDF": "", "README.md": ""}).result
+    result = graded_with(blank_answer, **{"answers.PDF": "", "README.md": ""}).result
     assert (result.scores[NAME], "but answers.PDF in submitted/" in result.flags[0]) == (None, True)
-    assert marked_with(blank_answer, **{"README.md": ""}).result.scores[NAME] == 0
+    assert graded_with(blank_answer, **{"README.md": ""}).result.scores[NAME] == 0
     drawn = code("Image('C:/me/q2.png')") | {"outputs": [{"data": {"image/png": PNG}}]}
-    assert list(shown(marked_with(add(blank_answer, NAME, drawn)))["attachments"].values()) == [
+    assert list(shown(graded_with(add(blank_answer, NAME, drawn)))["attachments"].values()) == [
         {"image/png": PNG}
     ]

@@ -145,12 +145,12 @@ def test_a_failed_regrade_leaves_a_stale_row_and_the_others_graded(course, grade
     grade(course)
     submit(course, "a", solved())
     submit(course, "b", blank())
-    real = assignment.mark_attempt
+    real = assignment.grade_attempt
 
     def faulty(task, content, *rest):
         return 1 / 0 if content == as_bytes(solved()) else real(task, content, *rest)
 
-    monkeypatch.setattr(assignment, "mark_attempt", faulty)
+    monkeypatch.setattr(assignment, "grade_attempt", faulty)
     with pytest.raises(AssertionError, match="ZeroDivisionError"):
         grade(course)
     statuses = {row.student: row.status for row in class_standing(course, LESSON).students}

@@ -52,8 +52,8 @@ def test_it_has_no_total_until_the_file_comes_or_a_person_decides(course, grade,
     ]
 
 
-def test_a_class_of_ordinary_wrong_answers_has_no_held_row(marked_with):
+def test_a_class_of_ordinary_wrong_answers_has_no_held_row(graded_with):
     rng = random.Random(0)
-    results = [marked_with(simulated_notebook(LESSON, blank(), rng, 0.3)).result for _ in range(25)]
+    results = [graded_with(simulated_notebook(LESSON, blank(), rng, 0.3)).result for _ in range(25)]
     assert {result.status for result in results} == {"graded"}
     assert min(map(total, results)) < 3

@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 from marginlab.live.demonstrations import MARK
-from marginlab_grader.autograding.mark import mark
+from marginlab_grader.autograding.grade import grade_notebook
 from marginlab_grader.autograding.prepare import prepare_task
 from marginlab_grader.course.lessons import LESSONS, notebook_in, shipped_files
 from marginlab_grader.course.limits import Limits
@@ -80,7 +80,7 @@ def test_run_all_reaches_progress_and_it_agrees_with_grading(
     *shown, progress = run_all(kernel, notebook)
     assert "Traceback" not in "".join(shown)
     assert [line for line in demonstrations(shown) if f"waits for `{name}`" not in line] == []
-    scores = mark(task_of(lesson), as_bytes(notebook), warm_sandbox).result.scores
+    scores = grade_notebook(task_of(lesson), as_bytes(notebook), warm_sandbox).result.scores
     rows = re.findall(r"(?m)^  (\w+) +([\d.?]+) of (\d+)  (.*)", progress)
     assert len(rows) == len(exercises_of(lesson))
     for each, points, worth, state in rows:
@@ -170,7 +170,9 @@ def test_a_demonstration_leaves_a_students_names_alone(
     assert (shown[-1][0], demonstrations(shown)) == ("✓", [])
     assert kernel.run("b, data, sum, len(toy.y)") == "(-11.0, [], 0, 3)"
     assert (
-        mark(task_of(lesson), as_bytes(notebook), warm_sandbox).result.exercises[exercise].credit
+        grade_notebook(task_of(lesson), as_bytes(notebook), warm_sandbox)
+        .result.exercises[exercise]
+        .credit
         == 1
     )
 

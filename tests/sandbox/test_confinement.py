@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import marginlab_reference.perceptron
-from marginlab_grader.autograding.mark import mark
+from marginlab_grader.autograding.grade import grade_notebook
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.sandbox import protections
 from marginlab_grader.sandbox.launch import Sandbox
@@ -175,7 +175,7 @@ def test_time_spent_waiting_for_a_processor_is_not_charged(task, sandbox):
         subprocess.Popen([sys.executable, "-c", spin], start_new_session=True) for _ in range(6)
     ]
     try:
-        result = mark(task, as_bytes(solved(predict=answer)), sandbox).result
+        result = grade_notebook(task, as_bytes(solved(predict=answer)), sandbox).result
     finally:
         for hog in hogs:
             hog.kill()
@@ -187,7 +187,7 @@ def test_time_spent_waiting_for_a_processor_is_not_charged(task, sandbox):
 def test_without_forking_it_grades_the_same_and_says_what_is_missing(task):
     with closing(Sandbox(replace(task.limits, cell_seconds=20), [], fork=False)) as box:
         notebook = add(solved(), "predict", code("import os; os._exit(1)"))
-        result = mark(task, as_bytes(notebook), box).result
+        result = grade_notebook(task, as_bytes(notebook), box).result
         assert sum(filter(None, result.scores.values())) == AUTOMATIC
         assert result.missing_protections == list(protections.ALL)
         assert run_in(box, "import marginlab_reference")["error"] == "ModuleNotFoundError"

@@ -1,8 +1,8 @@
-"""Marking an attempt at a lesson of one notebook or several."""
+"""Grading an attempt at a lesson of one notebook or several."""
 
 from contextlib import suppress
 
-from marginlab_grader.autograding.mark import Marked, mark
+from marginlab_grader.autograding.grade import Autograded, grade_notebook
 from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.result import Result
 from marginlab_grader.notebook.cells import Files, Unreadable, dump_notebook, parse_notebook
@@ -11,12 +11,12 @@ from marginlab_grader.notebook.which_lesson import place_of
 from marginlab_grader.sandbox.launch import Sandbox
 
 
-def mark_attempt(
+def grade_attempt(
     tasks: list[Task], content: bytes | None, sandbox: Sandbox, files: Files
-) -> Marked:
+) -> Autograded:
     """Any notebook after the first is among the `files`. Each is known by its content."""
     if len(tasks) == 1:
-        return mark(tasks[0], content, sandbox, files)
+        return grade_notebook(tasks[0], content, sandbox, files)
     handed_in = [(f"{tasks[0].notebook}.ipynb", content or b"")]
     handed_in += [(name, each) for name, each in files.items() if name.endswith(".ipynb")]
     found, strange = {}, []
@@ -32,12 +32,16 @@ def mark_attempt(
     for task in tasks:
         # A file that cannot be placed may be this one. With none, it is simply blank.
         absent = strange[0] if strange else dump_notebook(task.released).encode()
-        parts[task.notebook] = mark(task, found.get(task.notebook, absent), sandbox, files)
+        parts[task.notebook] = grade_notebook(
+            task, found.get(task.notebook, absent), sandbox, files
+        )
         if task.notebook not in found and not strange:
             parts[task.notebook].result.flags.append("it was not handed in")
     first, *others = parts
     result = _merged({name: each.result for name, each in parts.items()}, tasks)
-    return Marked(result, parts[first].notebook, {name: parts[name].notebook for name in others})
+    return Autograded(
+        result, parts[first].notebook, {name: parts[name].notebook for name in others}
+    )
 
 
 def _merged(results: dict[str, Result], tasks: list[Task]) -> Result:

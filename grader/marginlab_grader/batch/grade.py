@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import Move
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.course.submission import MISNAMED, Submission
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.views.freshness import Freshness
@@ -20,8 +20,8 @@ from marginlab_grader.views.standings import class_standing
 from marginlab_grader.views.taken_up import is_taken_up
 
 if TYPE_CHECKING:
+    from marginlab_grader.autograding.grade import Autograded
     from marginlab_grader.autograding.kept_tasks import KeptTasks
-    from marginlab_grader.autograding.mark import Marked
 
 COMMIT_SECONDS = 1.0
 QUEUED_PER_WORKER = 4  # enough to keep workers busy through a commit, and memory flat
@@ -123,7 +123,7 @@ def _take_stock(course: Course, run: LessonRun, force: bool, only: Collection[st
     return list(dict.fromkeys(jobs))
 
 
-def _note_standing(run: LessonRun, standings: ClassStanding) -> None:
+def _note_standing(run: LessonRun, standings: LessonStandings) -> None:
     """The policy may have put another attempt, or a partner's, in place of the one just marked."""
     run.moves, run.notes = run.moves + standings.moves, standings.notes
     for row in standings.students:
@@ -187,11 +187,11 @@ def as_done(
     pool: Executor,
     width: int,
     explain: bool = False,
-) -> Iterator[tuple[Job, Submission, "Future[Marked]"]]:
+) -> Iterator[tuple[Job, Submission, "Future[Autograded]"]]:
     from marginlab_grader.batch.worker import do_job
 
     waiting = jobs[::-1]
-    running: dict[Future[Marked], tuple[Job, Submission]] = {}
+    running: dict[Future[Autograded], tuple[Job, Submission]] = {}
     while waiting or running:
         while waiting and len(running) < QUEUED_PER_WORKER * width:
             job = waiting.pop()

@@ -7,13 +7,13 @@ from pathlib import Path
 from marginlab_grader.batch.grade import Advance, Job, as_done
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import FAILS_IN_PUBLIC, ExerciseResult, Result
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.plumbing.files import digest, write_atomically
 from marginlab_grader.plumbing.installed import grader_digest
 
 
 def add_leads(
-    course: Course, standings: ClassStanding, advance: Advance = lambda lesson, done, total: None
+    course: Course, standings: LessonStandings, advance: Advance = lambda lesson, done, total: None
 ) -> None:
     """Put the fuller explanations in the standings' results. Each is worked out once, and kept."""
     lesson = standings.lesson

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from marginlab_grader.autograding.mark import Marked
+from marginlab_grader.autograding.grade import Autograded
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import RESULT_FILE, read_result
 from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission, parse_timestamp
@@ -19,7 +19,7 @@ MARKED_BEFORE = "manual marks were given to an earlier version of this submissio
 class Finished:
     submission: Submission
     fingerprint: str
-    marked: Marked
+    marked: Autograded
     shelf: Path | None = None  # where the result goes, if the attempt does not count
 
 

@@ -16,7 +16,7 @@ from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.sandbox.launch import Sandbox
 
 if TYPE_CHECKING:
-    from marginlab_grader.autograding.mark import Marked
+    from marginlab_grader.autograding.grade import Autograded
     from marginlab_grader.autograding.task import Task
 
 
@@ -47,8 +47,8 @@ def _unpack(kept: KeptTasks) -> list["Task"]:
 
 def do_job(
     kept: KeptTasks, content: bytes | None, files: Files, course_root: str, explain: bool
-) -> "Marked":
-    from marginlab_grader.autograding.assignment import mark_attempt  # while the sandbox starts
+) -> "Autograded":
+    from marginlab_grader.autograding.assignment import grade_attempt  # while the sandbox starts
 
     tasks = [replace(task, explains=explain) for task in _unpack(kept)]
-    return mark_attempt(tasks, content, own_sandbox(tasks[0].limits, course_root), files)
+    return grade_attempt(tasks, content, own_sandbox(tasks[0].limits, course_root), files)

@@ -16,7 +16,7 @@ from marginlab_grader.canvas.link import Link, find_assignment
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.questions import rubric_warnings
-from marginlab_grader.course.standing import ClassStanding, Standing, flagged_rows
+from marginlab_grader.course.standing import LessonStandings, Standing, flagged_rows
 from marginlab_grader.pages.feedback import feedback_page
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest
@@ -130,7 +130,7 @@ class Push:
     def __init__(
         self,
         course: Course,
-        standings: ClassStanding,
+        standings: LessonStandings,
         assignment: Any,
         link: Link,
         overwrite: Collection[str],

@@ -107,7 +107,7 @@ class Work:
 
 
 @dataclass
-class ClassStanding:
+class LessonStandings:
     lesson: str
     source: Notebook
     points: dict[str, float]  # by cell, in the lesson's order

@@ -8,7 +8,7 @@ from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.policy.extensions import EXTENSIONS_FILE
 from marginlab_grader.course.policy.partners import PARTNERS_FILE
 from marginlab_grader.course.questions import rubric_warnings
-from marginlab_grader.course.standing import ClassStanding, flagged_rows
+from marginlab_grader.course.standing import LessonStandings, flagged_rows
 from marginlab_grader.exports.term import term_table
 from marginlab_grader.lms.canvas import canvas_sheet
 from marginlab_grader.lms.grade_centres import grade_centre_sheet
@@ -68,7 +68,7 @@ def export(
     return [*notes, f"Wrote {out}"]
 
 
-def _table(standings: list[ClassStanding]) -> bytes:
+def _table(standings: list[LessonStandings]) -> bytes:
     """A row for each student and lesson. A cell is empty unless its points were really given."""
     cells = list(dict.fromkeys(cell for lesson in standings for cell in lesson.points))
     header = ["student", "name", "lesson", "status", "total", "max", "so_far", "late_penalty"]

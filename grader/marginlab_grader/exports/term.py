@@ -4,7 +4,7 @@ from collections import Counter
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.roster import Roster
-from marginlab_grader.course.standing import ClassStanding, Standing
+from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.plumbing.sheets import as_text, csv_bytes, plain_number
 from marginlab_grader.plumbing.terminal import some_of
 from marginlab_grader.views.policy.deadlines import Deadlines
@@ -13,7 +13,7 @@ STILL_OPEN = "missing, and the last day has not passed"
 NEVER_CLOSES = "missing, and it has no last day: set [due], and last_day under [late]"
 
 
-def term_table(course: Course, lessons: list[ClassStanding]) -> tuple[bytes, list[str]]:
+def term_table(course: Course, lessons: list[LessonStandings]) -> tuple[bytes, list[str]]:
     deadlines = Deadlines(course, Roster.load(course))
     people = {row.student: row.person for lesson in lessons for row in lesson.students}
     rows = [{row.student: row for row in lesson.students} for lesson in lessons]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from marginlab_grader.autograding.assignment import mark_attempt
+from marginlab_grader.autograding.assignment import grade_attempt
 from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.folder import Course
@@ -41,7 +41,7 @@ def main(root: Path) -> None:
         best = _best_notebook(root / "submission", expected, tasks, sandbox)
         content, files = (best.content, best.files) if best else (None, {})
         tasks = [replace(task, explains=True) for task in tasks]
-        result = mark_attempt(tasks, content, sandbox, files).result
+        result = grade_attempt(tasks, content, sandbox, files).result
     # Gradescope shows what is printed to instructors only.
     for note in [*result.flags, *result.repairs]:
         print(note)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from marginlab.live.progress import TEXT_STUB
-from marginlab_grader.autograding.assignment import mark_attempt
+from marginlab_grader.autograding.assignment import grade_attempt
 from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.limits import MEGABYTE, Limits
@@ -156,7 +156,7 @@ def _promise(file: HandedIn) -> tuple[object, ...]:
 
 def _earnings(file: HandedIn, tasks: list[Task], sandbox: Sandbox) -> tuple[float, int, int]:
     """Points that are held count as earned, so that a missing package decides nothing."""
-    result = mark_attempt(tasks, file.content, sandbox, file.files).result
+    result = grade_attempt(tasks, file.content, sandbox, file.files).result
     originals = [each for task in tasks for each in task.originals]
     held = sum(each.points for each in originals if each.name in result.held)
     file.points = held + sum(filter(None, result.scores.values()))

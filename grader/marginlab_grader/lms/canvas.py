@@ -10,7 +10,7 @@ from itertools import chain, takewhile
 from pathlib import Path
 
 from marginlab_grader.course.roster import Person
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.class_lists import (
     Listed,
@@ -115,7 +115,7 @@ def is_test_student(person: Person) -> bool:
 
 
 def canvas_sheet(
-    lessons: list[ClassStanding], path: Path | None, title: str | None, all_lessons: Sequence[str]
+    lessons: list[LessonStandings], path: Path | None, title: str | None, all_lessons: Sequence[str]
 ) -> tuple[Sheet, list[str]]:
     kind = "a Canvas gradebook export: no row has the headers Student, ID and Section"
     sheet = read_sheet(path, kind, find_header) if path else _new_sheet(lessons)
@@ -161,7 +161,7 @@ def _points_row(sheet: Sheet) -> Row | None:
     return next(chain(labelled, numbered), None)
 
 
-def _new_sheet(lessons: list[ClassStanding]) -> Sheet:
+def _new_sheet(lessons: list[LessonStandings]) -> Sheet:
     people = {row.student: row.person for standings in lessons for row in standings.students}
     rows = [[POINTS_ROW, "", ""]]
     for student, each in people.items():

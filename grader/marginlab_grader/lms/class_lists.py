@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from marginlab_grader.course.people import Links, loose
 from marginlab_grader.course.roster import Person, same_name
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.plumbing.sheets import Row, Sheet
 
 EMAIL_TITLES = ("email", "email address", "e-mail")
@@ -36,7 +36,7 @@ def listed_in(sheet: Sheet, people: Sequence[tuple[int, Row, Person]]) -> dict[s
 
 
 def rows_by_student(
-    listed: dict[str, Listed], standings: ClassStanding
+    listed: dict[str, Listed], standings: LessonStandings
 ) -> tuple[dict[str, list[Row]], list[str]]:
     """And a note of those who were matched by name alone."""
     students = {row.student: row.person for row in standings.students}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from marginlab_grader.course.standing import ClassStanding, flagged_rows
+from marginlab_grader.course.standing import LessonStandings, flagged_rows
 from marginlab_grader.plumbing.sheets import Row, Sheet
 
 EXCUSED = "EX"
@@ -12,7 +12,7 @@ def fill_column(
     sheet: Sheet,
     column: int,
     maximum: float,
-    standings: ClassStanding,
+    standings: LessonStandings,
     rows_of: dict[str, list[Row]],
     capped: bool = False,
     excusal: str = "",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms import blackboard, brightspace
 from marginlab_grader.lms.class_lists import rows_by_student
 from marginlab_grader.lms.columns import column_for
@@ -29,7 +29,7 @@ SYSTEMS = {
 
 def grade_centre_sheet(
     system: str,
-    lessons: list[ClassStanding],
+    lessons: list[LessonStandings],
     path: Path | None,
     title: str | None,
     all_lessons: Sequence[str],

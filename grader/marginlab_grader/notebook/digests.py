@@ -28,7 +28,7 @@ def content_digest(notebook: Notebook) -> str:
     return digest(json.dumps(cells, sort_keys=True).encode())[:16]
 
 
-def marking_digest(notebook: Notebook) -> str:
+def grading_digest(notebook: Notebook) -> str:
     """Of what a mark depends on: the marked cells, their points, the tests and the set-up.
 
     An autograded notebook holds those too, so it tells which version of a lesson it was marked by.

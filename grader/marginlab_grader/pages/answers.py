@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.standing import ClassStanding, Standing
+from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.notebook.cells import Cell, grade_id
 from marginlab_grader.notebook.sanitise import as_typed
 from marginlab_grader.plumbing.files import digest
@@ -29,7 +29,7 @@ class Answer:
         return digest(json.dumps([text, self.pictures], sort_keys=True).encode())[:20]
 
 
-def answers_of(course: Course, standings: ClassStanding, row: Standing) -> dict[str, Answer]:
+def answers_of(course: Course, standings: LessonStandings, row: Standing) -> dict[str, Answer]:
     """By cell."""
     cells = course.read_autograded(row.work_of, standings.lesson)["cells"]
     names = "|".join(map(re.escape, sorted(_names(standings, row), key=len, reverse=True)))
@@ -40,7 +40,7 @@ def answers_of(course: Course, standings: ClassStanding, row: Standing) -> dict[
     }
 
 
-def _names(standings: ClassStanding, row: Standing) -> Iterator[str]:
+def _names(standings: LessonStandings, row: Standing) -> Iterator[str]:
     """What the student, or their partners, might sign an answer with."""
     rows = [row]
     if row.group:

@@ -8,7 +8,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import read_history
 from marginlab_grader.course.releases import Releases
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import ClassStanding, Standing
+from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.plumbing.sheets import plain_number
@@ -64,7 +64,7 @@ def _versions(course: Course, lesson: str, result: Result) -> str:
 
 
 def _marks(
-    course: Course, standings: ClassStanding, row: Standing, result: Result
+    course: Course, standings: LessonStandings, row: Standing, result: Result
 ) -> Iterator[str]:
     notebook = course.read_autograded(row.work_of, standings.lesson)
     cells = {grade_id(cell): cell for cell in notebook["cells"]}

@@ -12,7 +12,7 @@ from marginlab_grader.batch.leads import add_leads
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.questions import Question, questions_of
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.course.standing import ClassStanding, Grade, Standing
+from marginlab_grader.course.standing import Grade, LessonStandings, Standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.sanitise import as_typed
@@ -82,7 +82,7 @@ def write_feedback(
     return notes
 
 
-def feedback_page(course: Course, standings: ClassStanding, row: Standing) -> str:
+def feedback_page(course: Course, standings: LessonStandings, row: Standing) -> str:
     assert row.result
     cells = course.read_autograded(row.work_of, standings.lesson)["cells"]
     as_they_had_them = questions_of({"cells": cells}).items()

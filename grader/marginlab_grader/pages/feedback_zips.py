@@ -4,7 +4,7 @@ import json
 from pathlib import PurePosixPath
 
 from marginlab_grader.course.roster import Receipt
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms.brightspace import BRIGHTSPACE
 from marginlab_grader.lms.canvas import CANVAS
 from marginlab_grader.plumbing.errors import UserError
@@ -17,7 +17,7 @@ WHERE_TO_UPLOAD = {
 }
 
 
-def feedback_zip(standings: ClassStanding, pages: dict[str, bytes]) -> tuple[bytes, list[str]]:
+def feedback_zip(standings: LessonStandings, pages: dict[str, bytes]) -> tuple[bytes, list[str]]:
     """`pages` are by student. Also returns what the instructor should be told."""
     systems = [r.system for row in standings.students if (r := row.receipt or row.work_receipt)]
     if not (takers := [each for each in systems if each in WHERE_TO_UPLOAD]):

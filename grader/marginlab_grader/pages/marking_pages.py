@@ -10,7 +10,7 @@ from typing import Any
 from marginlab_grader.autograding.rebuilding.written import MAY_BE_ELSEWHERE
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.questions import Question, rubric_warnings
-from marginlab_grader.course.standing import ClassStanding, Standing
+from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.pages.answers import Answer, answers_of
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
@@ -77,7 +77,7 @@ def _in_a_file_name(name: str) -> str:
     return re.sub(r"\W+", "-", name).strip("-")[:60] or ONLY_MARKER
 
 
-def unmarked(course: Course, standings: ClassStanding) -> list[list[Pile]]:
+def unmarked(course: Course, standings: LessonStandings) -> list[list[Pile]]:
     """For each question that has any. Their order says nothing of whose they are."""
     ids = {(slot.student, slot.cell): slot.id for slot in slots(course, standings.lesson).values()}
     piles: dict[str, dict[str, Pile]] = defaultdict(dict)
@@ -100,7 +100,7 @@ def unmarked(course: Course, standings: ClassStanding) -> list[list[Pile]]:
     ]
 
 
-def _left_out(standings: ClassStanding) -> list[str]:
+def _left_out(standings: LessonStandings) -> list[str]:
     rows = standings.one_row_for_each_work
     waiting = [row.label for row in rows if row.status in ("stale", "not graded")]
     elsewhere = [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import ClassStanding, Standing, by_cause
+from marginlab_grader.course.standing import LessonStandings, Standing, by_cause
 from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id, nbgrader_of
 from marginlab_grader.pages.reteach import what_to_reteach
 from marginlab_grader.pages.templating import template
@@ -66,7 +66,7 @@ def write_report(course: Course, lesson: str) -> Path:
     return path
 
 
-def _to_decide(course: Course, standings: ClassStanding) -> list[tuple[Standing, list[str]]]:
+def _to_decide(course: Course, standings: LessonStandings) -> list[tuple[Standing, list[str]]]:
     """Each student whom a person should look at, and why."""
     flagged, found = flagged_in_formgrader(course, standings.lesson), []
     for row in standings.students:
@@ -82,7 +82,7 @@ def _to_decide(course: Course, standings: ClassStanding) -> list[tuple[Standing,
     return found
 
 
-def _is_blank(standings: ClassStanding, result: Result) -> bool:
+def _is_blank(standings: LessonStandings, result: Result) -> bool:
     cells = standings.source["cells"]
     answers = {grade_id(cell) for cell in cells if nbgrader_of(cell).get("solution")}
     return answers <= {*result.blank, *result.not_given}
@@ -97,7 +97,7 @@ def _means_by_marker(works: list[Standing], cell: str) -> dict[str, tuple[int, f
     return {marker: (len(each), statistics.mean(each)) for marker, each in sorted(marks.items())}
 
 
-def _pass_rate(standings: ClassStanding, graded: list[Standing], cell: str) -> PassRate:
+def _pass_rate(standings: LessonStandings, graded: list[Standing], cell: str) -> PassRate:
     name = cell.removeprefix(TEST_PREFIX)
 
     def outcome(row: Standing) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.course.standing import ClassStanding, Standing
+from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id
 from marginlab_grader.notebook.definitions import names_answered
@@ -32,7 +32,7 @@ class Failure:
 
 
 def what_to_reteach(
-    course: Course, standings: ClassStanding, graded: list[Standing]
+    course: Course, standings: LessonStandings, graded: list[Standing]
 ) -> list[Failure]:
     """The commonest first. An exercise's failures that are each of their own kind share a row."""
     alike: dict[tuple[str, str], list[tuple[Standing, ExerciseResult]]] = defaultdict(list)
@@ -57,7 +57,9 @@ def what_to_reteach(
     return failures
 
 
-def _example(course: Course, standings: ClassStanding, row: Standing, name: str) -> tuple[str, str]:
+def _example(
+    course: Course, standings: LessonStandings, row: Standing, name: str
+) -> tuple[str, str]:
     """What one student's answer did, and its code."""
     cells = course.read_autograded(row.work_of, standings.lesson)["cells"]
     did = [shown_to_markers(cell) for cell in cells if grade_id(cell) == TEST_PREFIX + name]

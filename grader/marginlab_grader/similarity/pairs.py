@@ -6,7 +6,7 @@ from pathlib import Path
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.policy.extensions import EXTENSIONS_FILE
 from marginlab_grader.course.policy.partners import PARTNERS_FILE
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.notebook.cells import Unreadable
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
@@ -22,7 +22,7 @@ from marginlab_grader.views.standings import class_standing
 COLUMNS = ("student_a", "student_b", "evidence")
 
 
-def similar_pairs(course: Course, standings: ClassStanding) -> list[Pair]:
+def similar_pairs(course: Course, standings: LessonStandings) -> list[Pair]:
     """Among the work that has been graded."""
     return _compare_in(course, standings, _graded_work(course, standings))
 
@@ -60,7 +60,7 @@ def write_similar(course: Course, lesson: str, out: Path) -> list[str]:
     return notes
 
 
-def _graded_work(course: Course, standings: ClassStanding) -> list[Work]:
+def _graded_work(course: Course, standings: LessonStandings) -> list[Work]:
     """Partners have one piece of work between them, so they are never a pair."""
     works, notebooks = [], course.notebooks(standings.lesson)
     for row in standings.one_row_for_each_work:
@@ -70,7 +70,7 @@ def _graded_work(course: Course, standings: ClassStanding) -> list[Work]:
     return works
 
 
-def _compare_in(course: Course, standings: ClassStanding, works: list[Work]) -> list[Pair]:
+def _compare_in(course: Course, standings: LessonStandings, works: list[Work]) -> list[Pair]:
     if not works:
         return []
     return compare(works, Handout.of(course, standings.lesson, standings.source["cells"]))

@@ -15,7 +15,7 @@ from marginlab_grader.course.result import Result, read_result
 from marginlab_grader.course.standing import Work
 from marginlab_grader.course.submission import TIMESTAMP_FILE, Submission
 from marginlab_grader.notebook.cells import Files, Unreadable, parse_notebook, points_of
-from marginlab_grader.notebook.digests import marking_digest
+from marginlab_grader.notebook.digests import grading_digest
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.views.read import grades
@@ -35,7 +35,7 @@ class Freshness:
         limits = {n: float(v) for n, v in vars(course.limits).items() if v != getattr(Limits, n)}
         self._settings = f"{course.seed()} {limits}{lesson_files_digest(course, lesson)}".encode()
         self.source = joined(course.read_sources(lesson))
-        self.points, self._marked_by = points_of(self.source), marking_digest(self.source)
+        self.points, self._marked_by = points_of(self.source), grading_digest(self.source)
         self.stored = cache(self._stored)
         self.grades = grades(course, lesson)
 
@@ -106,4 +106,4 @@ def seal_of(notebooks: Files, lesson: str = "") -> str:
 
 
 def _marked_by(notebooks: Files) -> str:
-    return marking_digest(joined({name: parse_notebook(each) for name, each in notebooks.items()}))
+    return grading_digest(joined({name: parse_notebook(each) for name, each in notebooks.items()}))

@@ -8,7 +8,7 @@ from marginlab_grader.course.history import State, record_moves
 from marginlab_grader.course.questions import questions_of
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.roster import Person, Roster
-from marginlab_grader.course.standing import ClassStanding, Grade, Standing, StandingStatus, Work
+from marginlab_grader.course.standing import Grade, LessonStandings, Standing, StandingStatus, Work
 from marginlab_grader.course.submission import MISNAMED
 from marginlab_grader.notebook.cells import TEST_PREFIX
 from marginlab_grader.notebook.joined import joined
@@ -22,7 +22,7 @@ from marginlab_grader.views.policy.shared_marks import shared_marks
 from marginlab_grader.views.policy.switching import settled_rulings
 
 
-def class_standing(course: Course, lesson: str) -> ClassStanding:
+def class_standing(course: Course, lesson: str) -> LessonStandings:
     """As it is now. Whatever has moved since the last look is added to the history."""
     with course.locked():
         reckoning = Reckoning(course, lesson)
@@ -57,7 +57,7 @@ class Reckoning:
         self._comments, self._enrolled = read.comments(course, lesson), read.student_names(course)
         self._worth = read.cell_points(course, lesson)
         self._kept = read.marks_kept_aside(course, lesson)
-        self.standings = ClassStanding(lesson, self._freshness.source, self._freshness.points, [])
+        self.standings = LessonStandings(lesson, self._freshness.source, self._freshness.points, [])
         self.states: dict[str, State] = {}
 
     def students(self) -> list[str]:

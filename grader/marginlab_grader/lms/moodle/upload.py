@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from marginlab_grader.course.people import Links
-from marginlab_grader.course.standing import ClassStanding
+from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms.fill import fill_column
 from marginlab_grader.lms.moodle.download import name_in
 from marginlab_grader.lms.moodle.worksheet import Worksheet
@@ -11,7 +11,7 @@ from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import Sheet, as_text
 
 
-def moodle_sheet(standings: ClassStanding, path: Path | None) -> tuple[Sheet, list[str]]:
+def moodle_sheet(standings: LessonStandings, path: Path | None) -> tuple[Sheet, list[str]]:
     if path is None:
         raise UserError("Moodle needs --sheet FILE: the assignment's grading worksheet.")
     worksheet = Worksheet.read(path)
@@ -41,7 +41,7 @@ def moodle_sheet(standings: ClassStanding, path: Path | None) -> tuple[Sheet, li
 
 
 def _participants(
-    worksheet: Worksheet, standings: ClassStanding
+    worksheet: Worksheet, standings: LessonStandings
 ) -> tuple[dict[str, list[str]], list[str]]:
     """By the download's own numbers or, for those who were not in it, by who they are."""
     numbers, others = {}, {}

@@ -1,4 +1,4 @@
-"""Marking one submission: a pure function of its bytes and the task."""
+"""Grading one notebook: a pure function of its bytes and the task."""
 
 import codecs
 from dataclasses import dataclass, field, replace
@@ -38,13 +38,15 @@ NBGRADER_SCHEMA = 3
 
 
 @dataclass(frozen=True)
-class Marked:
+class Autograded:
     result: Result
     notebook: str  # for autograded/
     others: dict[str, str] = field(default_factory=dict)  # the later notebooks, by name
 
 
-def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | None = None) -> Marked:
+def grade_notebook(
+    task: Task, content: bytes | None, sandbox: Sandbox, files: Files | None = None
+) -> Autograded:
     """`content` is None if the student's folder holds no notebook. `files` came with it."""
     files = {name: content for name, content in (files or {}).items() if name not in task.files}
     try:
@@ -84,7 +86,7 @@ def mark(task: Task, content: bytes | None, sandbox: Sandbox, files: Files | Non
     ]
     score_cells(result, rebuilt, verdicts)
     text = autograded_notebook(task, rebuilt.cells, result, verdicts.run, verdicts.reports)
-    return Marked(result, text)
+    return Autograded(result, text)
 
 
 def _read(task: Task, content: bytes | None) -> Notebook:
@@ -98,11 +100,11 @@ def _read(task: Task, content: bytes | None) -> Notebook:
     return notebook
 
 
-def _not_graded(task: Task, status: Status, cause: str) -> Marked:
+def _not_graded(task: Task, status: Status, cause: str) -> Autograded:
     """No score at all, and a blank notebook in which a person can enter marks."""
     marked = [original.name for original in task.originals if original.is_marked]
     result = Result(status, cause, scores=dict.fromkeys(marked))
-    return Marked(
+    return Autograded(
         result, autograded_notebook(task, rebuild([], task.originals, {}).cells, result, Run(), {})
     )
 
