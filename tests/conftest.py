@@ -13,7 +13,7 @@ from marginlab_grader.batch.grade import grade_class
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.sandbox.launch import Sandbox
 from tests.support.jupyter import Kernel

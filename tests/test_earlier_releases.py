@@ -21,8 +21,8 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.result import read_result
 from marginlab_grader.exercises.earlier_releases import RELEASE_1_0
-from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.digests import content_digest
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.pages.explain import explain_marks
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.plumbing.files import write_atomically

@@ -7,7 +7,7 @@ import pytest
 from marginlab.checking.key import public_key
 from marginlab_grader.autograding.grade import grade_notebook
 from marginlab_grader.autograding.prepare import prepare_task
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from tests.support.notebooks import (
     AUTOMATIC,
     LESSON,

@@ -2,7 +2,7 @@
 
 import statistics
 
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from tests.benchmarks.measuring import first_release, header, new_course, row, time_command
 from tests.benchmarks.throughput import floor_seconds, handed_in
 from tests.support.courses import submit

@@ -11,7 +11,8 @@ from marginlab.checking.calls import call_each
 from marginlab_grader.authoring.keys import exercise_key
 from marginlab_grader.course.folder import Course
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.notebook.cells import grade_id, read_source
+from marginlab_grader.notebook.cells import grade_id
+from marginlab_grader.notebook.sources import read_source
 from tests.benchmarks.measuring import (
     first_release,
     header,

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from marginlab_grader.course.lessons import LESSONS
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.bundle import release
 from tests.support.courses import run
 from tests.support.notebooks import as_bytes, solved

@@ -9,7 +9,7 @@ import pytest
 
 from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.demo.students import filled_in, right_answers
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.bundle import release
 from tests.support.courses import run
 from tests.support.jupyter import text_of

@@ -11,7 +11,7 @@ import pytest
 
 from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.demo.students import filled_in
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from tests.support.courses import committed_copy, read_csv, run, zip_bytes
 from tests.support.jupyter import notebooks_served, serving
 from tests.support.notebooks import LESSON, answering, as_bytes

@@ -12,7 +12,8 @@ from marginlab.checking.key import PUBLIC_KEYS, public_key
 from marginlab_grader.authoring.keys import PUBLIC_SEED, lesson_key
 from marginlab_grader.course.lessons import notebook_in, shipped_files
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.notebook.cells import WRITTEN_PREFIX, grade_id, read_source
+from marginlab_grader.notebook.cells import WRITTEN_PREFIX, grade_id
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.publish.source import build_source
 from tests.support.catalogue import each_lesson

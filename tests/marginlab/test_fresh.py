@@ -10,7 +10,7 @@ from marginlab import fresh_copy
 from marginlab.live.fresh import NoFreshCopy
 from marginlab_grader.course.lessons import notebook_in, shipped_files
 from marginlab_grader.demo.students import filled_in
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.lab import keep_untouched_copies
 from tests.support.courses import editing, run

@@ -13,7 +13,7 @@ from marginlab_grader.autograding.prepare import prepare_task
 from marginlab_grader.course.lessons import LESSONS, notebook_in, shipped_files
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from tests.support.catalogue import each_lesson
 from tests.support.courses import nbgrader
 from tests.support.notebooks import (

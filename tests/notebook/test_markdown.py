@@ -6,9 +6,9 @@ import pytest
 from nbconvert.filters import markdown2html
 
 from marginlab_grader.course.lessons import LESSONS
-from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.render import render_markdown
 from marginlab_grader.notebook.sanitise import inert_markdown
+from marginlab_grader.notebook.sources import read_source
 from tests.support.notebooks import ACTIVE_TEXTS
 from tests.support.pages import Page
 

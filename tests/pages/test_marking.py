@@ -8,7 +8,7 @@ import pytest
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.questions import questions_of
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.pages.explain import explain_marks
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.importing import import_marks

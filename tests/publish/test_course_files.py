@@ -9,7 +9,8 @@ import pytest
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import LESSONS, shipped_files
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.notebook.cells import WRITTEN_PREFIX, grade_id, read_source
+from marginlab_grader.notebook.cells import WRITTEN_PREFIX, grade_id
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish import new_course as init
 from marginlab_grader.publish.bundle import release

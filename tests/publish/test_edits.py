@@ -10,7 +10,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import describe_moves
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exports.export import export
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.pages.explain import explain_marks
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report

@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.gradescope.package import write_autograder
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError

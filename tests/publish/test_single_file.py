@@ -11,7 +11,7 @@ import pytest
 from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.bundle import release
 from tests.support.catalogue import each_lesson

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.similarity.evidence import Exhibit, Pair

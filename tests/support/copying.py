@@ -7,7 +7,7 @@ import re
 from marginlab_grader.course.lessons import notebook_in, shipped_files
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.similarity.handout import Handout
 from marginlab_grader.similarity.work import Work
 from tests.support.notebooks import LESSON, blank, cell

@@ -11,7 +11,8 @@ from pathlib import Path
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.exports.export import export
 from marginlab_grader.intake.collect import collect
-from marginlab_grader.notebook.cells import dump_notebook, read_source
+from marginlab_grader.notebook.cells import dump_notebook
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.files import write_atomically, zipped
 from marginlab_grader.views import read
 from marginlab_grader.views.connect import open_gradebook

@@ -16,8 +16,9 @@ import pytest
 from marginlab import data
 from marginlab.live.demonstrations import MARK, names_set_by
 from marginlab_grader.course.lessons import notebook_in, shipped_files, topic_of
-from marginlab_grader.notebook.cells import SETUP_TAG, read_source, tags_of
+from marginlab_grader.notebook.cells import SETUP_TAG, tags_of
 from marginlab_grader.notebook.definitions import globals_read
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.source import build_source
 from tests.support.jupyter import text_of
 

@@ -7,7 +7,8 @@ import re
 from marginlab_grader.course.lessons import notebook_in, shipped_files
 from marginlab_grader.demo.students import filled_in, right_answers
 from marginlab_grader.exercises import exercises_of
-from marginlab_grader.notebook.cells import dump_notebook, grade_id, read_source
+from marginlab_grader.notebook.cells import dump_notebook, grade_id
+from marginlab_grader.notebook.sources import read_source
 
 LESSON = "01_perceptron"
 WRITTEN = {"written_first_step": "Every margin is 0.", "written_averaging": "The mean is steady."}

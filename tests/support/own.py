@@ -2,7 +2,7 @@
 
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.demo.students import filled_in
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.new_lesson import new_lesson
 

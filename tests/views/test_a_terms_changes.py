@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.history import read_history
 from marginlab_grader.demo.students import filled_in
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.views import read
 from tests.support.courses import collect_zip, editing, exported, mark_by_hand

@@ -14,7 +14,8 @@ from marginlab_grader.course.standing import by_cause, still_held
 from marginlab_grader.notebook.cells import points_of
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.plumbing.installed import grader_digest
-from marginlab_grader.plumbing.terminal import printable, some_of
+from marginlab_grader.plumbing.terminal import printable
+from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.views.read import grades
 
 MOST_ROWS = 40

@@ -13,16 +13,16 @@ from canvasapi.exceptions import Forbidden, ResourceDoesNotExist, Unauthorized
 from marginlab_grader.canvas.connection import canvas_course
 from marginlab_grader.canvas.link import find_assignment
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.handed_in import Expected
 from marginlab_grader.course.roster import Person, Roster
 from marginlab_grader.intake.collect import file_download
 from marginlab_grader.intake.enrolment import take_roster
-from marginlab_grader.intake.hand_in import Expected
 from marginlab_grader.lms.archive import MOST_INNER_BYTES, Archive, Entry
 from marginlab_grader.lms.class_lists import present
 from marginlab_grader.lms.owners import Owner
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 
 
 def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:

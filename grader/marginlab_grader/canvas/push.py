@@ -20,7 +20,7 @@ from marginlab_grader.course.standing import LessonStandings, Standing, flagged_
 from marginlab_grader.pages.feedback import feedback_page
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest
-from marginlab_grader.plumbing.sheets import plain_number
+from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.views.policy.penalties import has_nbgrader_penalty
 from marginlab_grader.views.standings import class_standing
 

@@ -34,8 +34,9 @@ from marginlab_grader.course.settings import (
     read_not_given,
     read_timezone,
 )
-from marginlab_grader.notebook.cells import Notebook, parse_notebook, read_source
+from marginlab_grader.notebook.cells import Notebook, parse_notebook
 from marginlab_grader.notebook.joined import joined
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.notebook.which_lesson import Signs, shipped_signs, signs_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import readable_name, write_atomically

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from marginlab_grader.course.roster import Person, Roster, is_anonymous, name_words
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 
 Signs = Callable[[Person], Iterable[object]]
 

@@ -13,7 +13,7 @@ from marginlab_grader.course.questions import GivenMark, Question, questions_of
 from marginlab_grader.course.result import Hold, Result
 from marginlab_grader.course.roster import Attempt, Person, Receipt
 from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 
 StandingStatus = Literal[
     "graded",  # the only one with a total

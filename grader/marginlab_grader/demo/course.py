@@ -14,7 +14,7 @@ from marginlab_grader.demo.simulated_class import LESSON
 from marginlab_grader.exports.export import export
 from marginlab_grader.intake.collect import collect
 from marginlab_grader.intake.enrolment import import_roster
-from marginlab_grader.notebook.cells import read_source
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.importing import import_marks
 from marginlab_grader.pages.marking_pages import task_of, unmarked, write_marking_pages

@@ -16,7 +16,8 @@ from marginlab_grader.lms.moodle.upload import moodle_sheet
 from marginlab_grader.notebook.cells import TEST_PREFIX
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
-from marginlab_grader.plumbing.sheets import as_text, csv_bytes, plain_number
+from marginlab_grader.plumbing.sheets import as_text, csv_bytes
+from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.views.standings import class_standing
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.roster import Roster
 from marginlab_grader.course.standing import LessonStandings, Standing
-from marginlab_grader.plumbing.sheets import as_text, csv_bytes, plain_number
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.sheets import as_text, csv_bytes
+from marginlab_grader.plumbing.words import plain_number, some_of
 from marginlab_grader.views.policy.deadlines import Deadlines
 
 STILL_OPEN = "missing, and the last day has not passed"

@@ -12,9 +12,10 @@ from marginlab_grader.autograding.assignment import grade_attempt
 from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.handed_in import Expected, HandedIn, weigh
 from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import by_cause
-from marginlab_grader.intake.hand_in import Expected, HandedIn, rank_notebooks, read_entry, weigh
+from marginlab_grader.intake.hand_in import rank_notebooks, read_entry
 from marginlab_grader.lms.archive import Archive, CannotRead
 from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook, grade_id, points_of
 from marginlab_grader.notebook.joined import joined

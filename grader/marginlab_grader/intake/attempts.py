@@ -8,10 +8,11 @@ from pathlib import Path
 
 from marginlab_grader.course.attempt_files import keep_additions, put_in_place
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.handed_in import NO_NOTEBOOK, Expected, HandedIn, weigh
 from marginlab_grader.course.policy.partners import groups_of
 from marginlab_grader.course.roster import Attempt, Receipt
 from marginlab_grader.course.submission import TIMESTAMP_FILE, notebook_file, time_in
-from marginlab_grader.intake.hand_in import NO_NOTEBOOK, Expected, HandedIn, is_safe, weigh
+from marginlab_grader.intake.hand_in import is_safe
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest, write_atomically, write_files
 from marginlab_grader.views.policy.switching import settled_rulings

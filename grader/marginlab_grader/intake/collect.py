@@ -9,20 +9,22 @@ from pathlib import Path
 
 from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.handed_in import Expected
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.policy.partners import groups_of
 from marginlab_grader.course.roster import Receipt, Roster
 from marginlab_grader.intake.attempts import Attempts
 from marginlab_grader.intake.filing import Line, file_student
 from marginlab_grader.intake.from_moodle import moodle_students, with_times_and_groups
-from marginlab_grader.intake.hand_in import Expected, Grader
+from marginlab_grader.intake.hand_in import Grader
 from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.archive import Archive, Entry
 from marginlab_grader.lms.moodle.worksheet import Worksheet
 from marginlab_grader.lms.owners import Owners
 from marginlab_grader.lms.systems import find_owners
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.terminal import printable, some_of
+from marginlab_grader.plumbing.terminal import printable
+from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.sandbox.launch import Sandbox
 from marginlab_grader.views.read import student_names
 from marginlab_grader.views.students import enrol

@@ -7,7 +7,7 @@ from marginlab_grader.course.people import Links
 from marginlab_grader.course.roster import Person, Roster
 from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.rosters import read_roster
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.views.read import student_names
 from marginlab_grader.views.students import enrol
 

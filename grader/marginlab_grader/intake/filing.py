@@ -5,17 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC
 from typing import Literal
 
+from marginlab_grader.course.handed_in import THIS_LESSON, HandedIn, weigh
 from marginlab_grader.course.submission import TIMESTAMP_FILE, notebook_file
 from marginlab_grader.intake.attempts import Attempts
-from marginlab_grader.intake.hand_in import (
-    THIS_LESSON,
-    Grader,
-    HandedIn,
-    files_beside,
-    rank_notebooks,
-    read_entry,
-    weigh,
-)
+from marginlab_grader.intake.hand_in import Grader, files_beside, rank_notebooks, read_entry
 from marginlab_grader.lms.archive import CannotRead
 from marginlab_grader.lms.owners import Owner, Owners
 from marginlab_grader.plumbing.files import digest, write_atomically, write_files

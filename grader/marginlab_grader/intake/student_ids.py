@@ -16,7 +16,7 @@ from marginlab_grader.course.roster import (
 from marginlab_grader.lms.moodle.download import name_in
 from marginlab_grader.lms.owners import Owner
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 
 LONGEST_ID = 60
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)

@@ -28,10 +28,10 @@ from marginlab_grader.plumbing.sheets import (
     Sheet,
     as_text,
     header_with,
-    plain_number,
     read_sheet,
     tidy,
 )
+from marginlab_grader.plumbing.words import plain_number
 
 ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
 TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")

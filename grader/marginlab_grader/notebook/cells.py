@@ -2,10 +2,7 @@
 
 import json
 import re
-from pathlib import Path
 from typing import Any
-
-from marginlab_grader.plumbing.errors import UserError
 
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
@@ -58,14 +55,6 @@ def _what_it_is(content: bytes, error: Exception) -> str:
     if isinstance(error, UnicodeDecodeError):
         return "the notebook is not saved as UTF-8"
     return f"the notebook is cut short or damaged near line {getattr(error, 'lineno', 1)}"
-
-
-def read_source(path: Path) -> Notebook:
-    """An instructor's notebook from solutions/."""
-    try:
-        return parse_notebook(path.read_bytes())
-    except Unreadable as problem:
-        raise UserError(f"Cannot read {path}: {problem}.") from None
 
 
 def dump_notebook(notebook: Notebook) -> str:

@@ -11,7 +11,7 @@ from marginlab_grader.course.result import Result
 from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.plumbing.installed import grader_digest
-from marginlab_grader.plumbing.sheets import plain_number
+from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.views.standings import class_standing
 
 

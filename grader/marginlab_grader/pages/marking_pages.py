@@ -15,7 +15,7 @@ from marginlab_grader.pages.answers import Answer, answers_of
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.views.given_marks import slots
 from marginlab_grader.views.standings import class_standing
 

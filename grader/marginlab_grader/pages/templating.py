@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from marginlab_grader.course.questions import label
 from marginlab_grader.notebook.render import render_markdown
-from marginlab_grader.plumbing.sheets import plain_number
+from marginlab_grader.plumbing.words import plain_number
 
 
 @cache

@@ -12,6 +12,7 @@ from pathlib import Path
 import webencodings
 
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.words import plain_number
 
 Row = list[str]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -46,10 +47,6 @@ def plain_id(cell: str) -> str:
 def as_text(cell: str) -> str:
     """With an apostrophe in front, if a spreadsheet would take it for a formula."""
     return f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
-
-
-def plain_number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2) + 0:.2f}".rstrip("0").rstrip(".")
 
 
 def csv_bytes(rows: Iterable[Sequence[str]], delimiter: str = ",") -> bytes:

@@ -1,6 +1,6 @@
 """Printing for the command. Students' names and text are printed as text, never as markup."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -31,8 +31,3 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
             progress.update(bars[label], completed=done, refresh=True)
 
         yield advance
-
-
-def some_of(names: Sequence[str], most: int = 10) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

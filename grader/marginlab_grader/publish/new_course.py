@@ -11,8 +11,8 @@ from marginlab_grader.course.folder import CONFIG_FILE, Course
 from marginlab_grader.course.lessons import LESSONS, shipped_files
 from marginlab_grader.course.releases import given_notebook
 from marginlab_grader.course.settings import SETTINGS_FILE
-from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.digests import content_digest
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_if_missing
 from marginlab_grader.publish.safeguards import add_safeguards

@@ -7,8 +7,8 @@ from pathlib import Path
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import LESSONS, notebook_in, shipped_files
 from marginlab_grader.exercises.earlier_releases import RELEASE_1_0
-from marginlab_grader.notebook.cells import read_source
 from marginlab_grader.notebook.digests import content_digest
+from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.files import write_atomically, write_if_missing
 
 

@@ -11,7 +11,7 @@ from marginlab_grader.notebook.cells import Unreadable
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
 from marginlab_grader.plumbing.sheets import as_text, csv_bytes
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.similarity.classmates import pairs_of_students
 from marginlab_grader.similarity.evidence import Pair
 from marginlab_grader.similarity.handout import Handout

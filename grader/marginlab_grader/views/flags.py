@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.notebook.cells import TEST_PREFIX
-from marginlab_grader.plumbing.sheets import plain_number
+from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.views.policy.rulings import Choice, Rulings, is_same_work
 
 NO_TIME = "Put its time in timestamp.txt beside the notebook in submitted/"

@@ -24,7 +24,7 @@ from marginlab_grader.notebook.cells import (
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.pictures import with_pictures
 from marginlab_grader.notebook.roles import Original
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 
 CHECK_LINE = re.compile(r"(?m)^check\([^;#\n]*\)[ \t]*$")
 

@@ -8,7 +8,7 @@ from marginlab_grader.autograding.rebuilding.rebuilt import Rebuilt, RebuiltCell
 from marginlab_grader.notebook.cells import HOW_TO_WRITE, Files, same_text, words
 from marginlab_grader.notebook.pictures import lacks_a_picture, shown
 from marginlab_grader.notebook.roles import Original
-from marginlab_grader.plumbing.terminal import some_of
+from marginlab_grader.plumbing.words import some_of
 
 MAY_BE_ELSEWHERE = "is blank, but"
 LETTERS_OF_A_REWRITE = 20

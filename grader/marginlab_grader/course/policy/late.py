@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from marginlab_grader.plumbing.sheets import plain_number
+from marginlab_grader.plumbing.words import plain_number
 
 DAY = timedelta(days=1)
 

@@ -9,7 +9,7 @@ from marginlab_grader.course.policy.late import seconds_between
 from marginlab_grader.course.settings import SETTINGS_FILE
 from marginlab_grader.course.standing import Standing
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.sheets import plain_number
+from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.views import read
 from marginlab_grader.views.write import transaction
 

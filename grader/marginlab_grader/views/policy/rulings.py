@@ -15,7 +15,7 @@ from marginlab_grader.course.policy.late import Lateness
 from marginlab_grader.course.policy.partners import Group, form_groups, read_partners
 from marginlab_grader.course.roster import Attempt, Receipt, Roster
 from marginlab_grader.course.standing import Work
-from marginlab_grader.plumbing.sheets import plain_number
+from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.views.freshness import Freshness
 from marginlab_grader.views.policy.deadlines import Deadlines
 
