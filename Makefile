@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 DEV_READY := $(VENV)/.ready-dev
 
-.PHONY: lab demo dev test test-fast test-installs lint notebooks fairness claims benchmark
+.PHONY: lab demo dev test test-fast test-installs lint notebooks fairness claims terms benchmark
 
 lab: $(READY)
 	$(BIN)/marginlab lab work
@@ -18,7 +18,7 @@ dev: $(DEV_READY)
 test test-fast test-installs notebooks benchmark: export PATH := $(abspath $(BIN)):$(PATH)
 
 # The arrays are small, and the tests run side by side.
-test test-fast test-installs fairness claims: export OMP_NUM_THREADS := 1
+test test-fast test-installs fairness claims terms: export OMP_NUM_THREADS := 1
 
 # Containers often set this, and then each process that a test starts compiles its imports again.
 test test-fast test-installs: export PYTHONDONTWRITEBYTECODE :=
@@ -46,6 +46,9 @@ fairness: $(READY)
 
 claims: dev
 	SEEDS=$(or $(SEEDS),100) $(BIN)/python -m pytest -q -s -p no:nbval tests/lessons/test_*_claims.py
+
+terms: dev
+	TERMS=$(or $(TERMS),300) $(BIN)/python -m pytest -q -n auto --dist load -p no:nbval tests/steps/test_random_terms.py
 
 benchmark: dev
 	$(BIN)/python -m tests.benchmarks $(ONLY)

@@ -14,6 +14,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.notebook.sources import read_source
+from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.sandbox.launch import Sandbox
 from tests.support.jupyter import Kernel
@@ -31,9 +32,9 @@ SHORT_LIMITS = Limits(exercise_seconds=1.5, cell_seconds=1.5, notebook_seconds=6
 @pytest.fixture(scope="session")
 def new_course(tmp_path_factory):
     """As `init` leaves it, but with a known seed. Tests change only copies of it."""
-    course, _ = init_course(tmp_path_factory.mktemp("new") / "course")
-    course.seed_file.write_text("the-secret-seed-of-the-tests\n")
-    return course
+    root = tmp_path_factory.mktemp("new") / "course"
+    write_atomically(root / ".marginlab" / "seed", "the-secret-seed-of-the-tests\n")
+    return init_course(root)[0]
 
 
 @pytest.fixture
@@ -91,6 +92,8 @@ def grade(warm_sandbox):
         with in_one_thread(warm_sandbox):
             (done,) = grade_class(course, [lesson], **options)
         assert done.failures == {}
+        done.graded_now = len(done.graded)
+        done.results = {row.work_of: row.result for row in done.standings.students if row.result}
         return done
 
     return run

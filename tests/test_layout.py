@@ -5,6 +5,8 @@ import pkgutil
 import re
 import shutil
 
+import pytest
+
 from marginlab_grader.course.lessons import LESSONS, PACKAGE, shipped_files
 from tests.support.courses import BIN, run
 
@@ -16,15 +18,22 @@ def test_every_folder_has_its_tests():
     assert folders - {path.parent.name for path in ROOT.glob("tests/*/test_*.py")} == set()
 
 
-def test_an_import_from_a_higher_layer_fails_the_lint(tmp_path):
+@pytest.mark.parametrize(
+    ("folder", "imported"),
+    [
+        ("course", "marginlab_grader.autograding.grade"),
+        ("standings", "sqlite3"),
+        ("standings", "marginlab_grader.course.folder"),
+    ],
+)
+def test_an_import_from_a_higher_layer_or_of_files_fails_the_lint(tmp_path, folder, imported):
     for top in ("lib", "grader"):
         shutil.copytree(ROOT / top, tmp_path, dirs_exist_ok=True)
-    planted = tmp_path / "marginlab_grader" / "course" / "planted.py"
-    planted.write_text("from marginlab_grader.autograding import grade\n")
+    (tmp_path / "marginlab_grader" / folder / "planted.py").write_text(f"import {imported}\n")
     command = [BIN / "lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml"]
     done = run(*command, cwd=tmp_path, env=os.environ | {"COLUMNS": "200"}, check=False)
     assert done.returncode == 1
-    assert "marginlab_grader.course.planted -> marginlab_grader.autograding.grade" in done.stdout
+    assert f"marginlab_grader.{folder}.planted -> {imported}" in done.stdout
 
 
 def test_every_name_on_the_architecture_page_exists():

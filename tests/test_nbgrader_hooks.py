@@ -9,14 +9,14 @@ from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.pages.feedback import write_feedback
-from marginlab_grader.views import read
-from marginlab_grader.views.freshness import Freshness
 from tests.support.courses import (
     STOCK_CONFIG,
     auto_scores,
+    class_standing,
     collect_zip,
     editing,
     files_in,
+    gradebook_grades,
     mark_by_hand,
     nbgrader,
     submit,
@@ -78,7 +78,7 @@ def test_with_the_courses_config_nbgrader_takes_marginlabs_way(course):
     submit(course, "importer", filled_in(blank(), cheat))
     nbgrader("autograde", LESSON, cwd=course.root)
     assert totals(course) == {"bom": AUTOMATIC, "cut": 0, "importer": 0}
-    results = [Freshness(course, LESSON).current_result(each) for each in ("bom", "cut")]
+    results = [row.result for row in class_standing(course).students[:2]]
     assert [result.status for result in results] == ["graded", "unreadable"]
 
     mark_by_hand(course, "bom", "written_averaging", 2)
@@ -90,7 +90,7 @@ def test_with_the_courses_config_nbgrader_takes_marginlabs_way(course):
     assert "HIDDEN" not in course.released(LESSON).read_text()
     nbgrader("autograde", LESSON, "--force", "--student", "bom", cwd=course.root)
     assert totals(course)["bom"] == AUTOMATIC + 2
-    assert read.grades(course, LESSON)["bom"]["written_averaging"].manual == 2
+    assert gradebook_grades(course, LESSON)["bom"]["written_averaging"].manual == 2
 
 
 @pytest.fixture(scope="module")

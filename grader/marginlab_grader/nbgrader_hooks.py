@@ -19,9 +19,9 @@ from nbgrader.plugins import ExportPlugin, ExtractorPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 from sqlalchemy import text
 
+from marginlab_grader.course.folder import Course
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.edits import take_up_edits
-from marginlab_grader.views.lost_state import open_intact
 
 
 def _take_over(converter: Any) -> dict[str, list[str]]:
@@ -80,7 +80,7 @@ class ReleaseAndReconcile(NbGraderPreprocessor):  # type: ignore[misc]
         converter = self.parent.parent
         lessons = list(_take_over(converter))
         try:
-            course = open_intact(Path(converter.coursedir.root))
+            course = Course.open(Path(converter.coursedir.root))
             take_up_edits(course, course.lessons(lessons), converter.log.warning)
         except UserError as error:
             _refuse(converter, f"{error} Nothing was changed; `marginlab release` says the same.")

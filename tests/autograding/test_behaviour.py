@@ -164,7 +164,7 @@ class TestFollowThrough:
             solved(perceptron_update="perceptron_update = lambda: 0", train_perceptron=spy)
         )
         assert done.result.exercises["train_perceptron"].follow_through == ["perceptron_update"]
-        assert "return w + y * x" not in done.notebook + done.result.to_json()
+        assert "return w + y * x" not in done.notebook + repr(done.result)
 
 
 class TestShortcuts:

@@ -15,9 +15,15 @@ from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
-from marginlab_grader.views.connect import open_gradebook
-from marginlab_grader.views.standings import class_standing
-from tests.support.courses import STOCK_CONFIG, collect_zip, nbgrader, read_csv
+from tests.support.courses import (
+    STOCK_CONFIG,
+    class_standing,
+    collect_zip,
+    nbgrader,
+    open_gradebook,
+    read_csv,
+    submitted,
+)
 from tests.support.notebooks import total
 from tests.support.own import said_by_release
 
@@ -94,7 +100,7 @@ def test_cells_of_one_id_in_two_notebooks_keep_their_own_marks(course, grade):
     shutil.copy(course.source("ps1", "problem1"), course.source("ps1", "problem3"))
     for student, name in [("hacker", "problem1.ipynb"), ("bitdiddle", "problem3.ipynb")]:
         write_atomically(
-            course.submitted("a", "ps1").with_name(name), work_of(student, "problem1.ipynb")
+            submitted(course, "a", "ps1").with_name(name), work_of(student, "problem1.ipynb")
         )
     scores = grade(course, "ps1").results["a"].scores
     assert scores["problem1/correct_squares"] != scores["problem3/correct_squares"]

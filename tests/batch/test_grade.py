@@ -3,8 +3,10 @@
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -18,16 +20,19 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.demo.students import simulated_notebook
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.bundle import release
-from marginlab_grader.views import read
-from marginlab_grader.views.connect import open_gradebook
-from marginlab_grader.views.standings import class_standing
 from tests.support.courses import (
     BIN,
     auto_scores,
+    autograded,
+    class_standing,
     editing,
+    gradebook_comments,
+    gradebook_grades,
     marginlab,
     mark_by_hand,
+    open_gradebook,
     submit,
+    submitted,
     totals,
 )
 from tests.support.notebooks import (
@@ -67,8 +72,8 @@ def test_only_what_changed_is_regraded(course, grade):
     assert [grade(course).graded_now for _ in range(2)] == [2, 0]
     submit(course, "b", solved())
     assert (grade(course).graded_now, totals(course)) == (1, {"a": AUTOMATIC, "b": AUTOMATIC})
-    course.autograded("a", LESSON).with_name("result.json").write_text("{")
-    assert grade(course).graded_now == 1
+    autograded(course, "a", LESSON).with_name("result.json").write_text("{")
+    assert grade(course).graded_now == 0
     assert grade(course, force=True).graded_now == 2
 
     with editing(course) as source:
@@ -80,7 +85,7 @@ def test_only_what_changed_is_regraded(course, grade):
     course.seed_file.write_text("another")
     assert grade(course).graded_now == 2
     course.gradebook_file.unlink()
-    assert (grade(course).graded_now, totals(course)) == (2, {"a": AUTOMATIC, "b": AUTOMATIC})
+    assert (grade(course).graded_now, totals(course)) == (0, {"a": AUTOMATIC, "b": AUTOMATIC})
     with (course.root / "marginlab.toml").open("a") as settings:
         settings.write("cell_seconds = 45\n")
     course = Course.open(course.root)
@@ -93,8 +98,8 @@ def test_only_what_changed_is_regraded(course, grade):
 
 def test_a_renamed_file_is_graded_and_an_empty_folder_is_unreadable(course, grade):
     submit(course, "a", solved())
-    course.submitted("a", LESSON).rename(course.submitted("a", LESSON).with_name("x (1).ipynb"))
-    course.submitted("b", LESSON).parent.mkdir(parents=True)
+    submitted(course, "a", LESSON).rename(submitted(course, "a", LESSON).with_name("x (1).ipynb"))
+    submitted(course, "b", LESSON).parent.mkdir(parents=True)
     results = grade(course).results
     assert (totals(course)["a"], results["b"].status) == (AUTOMATIC, "unreadable")
     assert results["a"].repairs == ["graded the file named x (1).ipynb"]
@@ -115,28 +120,29 @@ def test_editing_a_lesson_after_grading_keeps_manual_marks(course, grade, tmp_pa
     assert class_standing(course, LESSON).students[0].status == "stale"
     grade(course)
     assert totals(course) == {"a": AUTOMATIC + 4 + 2 - 1}
-    assert read.comments(course, LESSON)["a"] == {"written_averaging": "Nearly."}
+    assert gradebook_comments(course, LESSON)["a"] == {"written_averaging": "Nearly."}
     with open_gradebook(course) as book:
         kept = book.find_grade("written_averaging", LESSON, LESSON, "a")
         assert (kept.manual_score, kept.needs_manual_grade) == (1.5, False)
         assert book.find_submission(LESSON, "a").max_score == AUTOMATIC + 4 + 4 + 2 - 1
-    assert len(list(course.private.glob("gradebook-*.db"))) == 1
 
     with editing(course) as source:
         remove(source, "written_averaging")
     with pytest.raises(UserError, match="written_averaging is gone .* manual marks"):
         grade(course)
-    assert read.grades(course, LESSON)["a"]["written_averaging"].manual == 1.5
+    assert gradebook_grades(course, LESSON)["a"]["written_averaging"].manual == 1.5
 
 
-def test_new_work_under_an_old_manual_mark_is_flagged(course, grade):
+def test_a_changed_answer_waits_for_a_marker_and_an_unchanged_one_keeps_its_mark(course, grade):
     submit(course, "a", solved())
     grade(course)
     mark_by_hand(course, "a", "written_averaging", 1)
-    assert grade(course, force=True).results["a"].flags == []
+    mark_by_hand(course, "a", "written_first_step", 2)
+    grade(course, force=True)
     submit(course, "a", solved(written_averaging="A better answer."))
-    assert "earlier version" in grade(course).results["a"].flags[0]
-    assert read.grades(course, LESSON)["a"]["written_averaging"].manual == 1
+    grade(course)
+    grades = gradebook_grades(course, LESSON)["a"]
+    assert (grades["written_averaging"].manual, grades["written_first_step"].manual) == (None, 2)
 
 
 @pytest.mark.slow
@@ -167,11 +173,15 @@ def test_after_a_kill_two_runs_at_once_finish_with_the_same_marks(course, grade)
             [BIN / "marginlab", "grade"], cwd=course.root, stdout=subprocess.DEVNULL
         )
 
+    def stored():
+        with closing(sqlite3.connect(course.record_file)) as record:
+            return record.execute("SELECT count() FROM notebooks").fetchone()[0]
+
     with start() as first:
-        while first.poll() is None and not list(course.root.glob("autograded/*/*/result.json")):
+        while first.poll() is None and not stored():
             time.sleep(0.01)
         first.kill()
-    assert len(auto_scores(course)) < 30
+    assert "not graded" in {row.status for row in class_standing(course).students}
     with start() as one, start() as other:
         assert (one.wait(), other.wait()) == (0, 0)
     assert auto_scores(course) == expected

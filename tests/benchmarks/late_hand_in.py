@@ -5,7 +5,7 @@ import statistics
 from marginlab_grader.notebook.sources import read_source
 from tests.benchmarks.measuring import first_release, header, new_course, row, time_command
 from tests.benchmarks.throughput import floor_seconds, handed_in
-from tests.support.courses import submit
+from tests.support.courses import submit, submitted
 from tests.support.notebooks import LESSON
 
 SIZE, ROUNDS, TARGET = 300, 5, 3
@@ -20,11 +20,11 @@ def measure(folder):
     seconds = [[], []]
     for number in range(1, ROUNDS + 1):
         for command, course, took in zip(commands, courses, seconds, strict=True):
-            submit(course, "s0", read_source(course.submitted(f"s{number}", LESSON)))
+            submit(course, "s0", read_source(submitted(course, f"s{number}", LESSON)))
             took.append(time_command(course, command, "grade")[0])
     now, then = map(statistics.median, seconds)
     idle = time_command(courses[0], "marginlab", "grade")[0]
-    floor = floor_seconds(courses[0], LESSON, [read_source(courses[0].submitted("s0", LESSON))])
+    floor = floor_seconds(courses[0], LESSON, [read_source(submitted(courses[0], "s0", LESSON))])
     header("grade", "release 1.0", "ratio", "with nothing changed", "floor")
     row(f"{now:.2f} s", f"{then:.2f} s", f"{then / now:.1f}", f"{idle:.2f} s", f"{floor:.2f} s")
     yield f"one hand-in: {TARGET} times release 1.0", then / now >= TARGET

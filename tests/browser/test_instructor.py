@@ -9,8 +9,17 @@ from playwright.sync_api import expect
 from marginlab.plots.canvas import Picture
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report
-from marginlab_grader.views.connect import open_gradebook
-from tests.support.courses import ACTIVATED, BIN, collect_zip, editing, marginlab, read_csv, submit
+from tests.support.courses import (
+    ACTIVATED,
+    BIN,
+    collect_zip,
+    editing,
+    marginlab,
+    open_gradebook,
+    read_csv,
+    students_in,
+    submit,
+)
 from tests.support.jupyter import serving
 from tests.support.notebooks import (
     ACTIVE_TEXTS,
@@ -37,7 +46,7 @@ def hand_in_scripts(course):
     notebook = add(notebook, "setup", *own)
     add(notebook, "written_averaging", *map(text, ACTIVE_TEXTS))
     collect_zip(course, {"Sim <img src=x onerror=ran()>_1_assignsubmission_file_x.ipynb": notebook})
-    return course.students(LESSON)[0]
+    return students_in(course, LESSON)[0]
 
 
 def scripts_run(page):

@@ -5,9 +5,9 @@ from datetime import datetime
 import pytest
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.people import Links
+from marginlab_grader.course.people import Directory, Links
 from marginlab_grader.course.policy.extensions import read_extensions
-from marginlab_grader.course.policy.partners import groups_of
+from marginlab_grader.course.policy.partners import read_partners
 from marginlab_grader.course.roster import Person, Roster
 from marginlab_grader.lms.rosters import read_roster
 from marginlab_grader.plumbing.errors import UserError
@@ -32,7 +32,7 @@ def opened(tmp_path):
 
 
 def extensions(course):
-    found = read_extensions(course, Roster(PEOPLE, listed=list(PEOPLE)))
+    found = read_extensions(course, Directory(Roster(PEOPLE, listed=list(PEOPLE)), set()))
     return {student: each.days for (_, student), each in found.items()}
 
 
@@ -76,8 +76,9 @@ def test_a_table_under_a_near_name_is_not_passed_over(opened, name):
 
 
 def test_nobody_is_in_two_groups(opened):
+    course = opened("partners.csv", "lesson,group,student\n1,x,a\n1,y,a")
     with pytest.raises(UserError, match="row 3: a is already in group 'x'"):
-        groups_of(opened("partners.csv", "lesson,group,student\n1,x,a\n1,y,a"), "01_a")
+        read_partners(course, Directory(Roster(), set()))
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 """A simulated term of 300, against a calculation that shares no code with marginlab's."""
 
 import random
-from collections import defaultdict
 from datetime import datetime, timedelta
 from fractions import Fraction
 
 import pytest
 
-from tests.support.tiny import LATE, TinyCourse, at, work
+from tests.support.syllabus import HandIn, Homework, Policy, Syllabus
+from tests.support.tiny import EXTENSIONS, LATE, PARTNERS, TinyCourse, at, work
 
 pytestmark = pytest.mark.slow
 
@@ -19,93 +19,75 @@ DUE = {
 }
 MINUTES_LATE = [-900] * 12 + [0, 15, 16, 1440, 1441, 3000, 5 * 1440, 5 * 1440 + 1]
 POINTS = [1, 5, 6, 7]
+ESSAY = "An essay."
 CLASS = [f"s{n:03}" for n in range(300)]
 ADDED, DROPPED = CLASS[:10], CLASS[10:20]
 
 
 def simulate(rng):
-    """Attempts as (minutes late, automatic points) by lesson and team, and the extensions."""
-    attempts, extensions = defaultdict(dict), {}
-    for week, lesson in enumerate(DUE):
+    lessons = {}
+    for week, (name, due) in enumerate(DUE.items()):
+        lesson = lessons[name] = Homework(due)
         present = [each for each in CLASS if each not in (ADDED if week < 2 else DROPPED)]
         rng.shuffle(present)
-        paired = len(present) if lesson in ("hw2", "hw4", "hw6") else 0
-        teams = [tuple(present[i : i + 2]) for i in range(0, paired, 2)]
-        for team in teams + [(each,) for each in present[paired:]]:
-            times = sorted(set(rng.choices(MINUTES_LATE, k=rng.choice([0] + [1] * 8 + [2, 2, 3]))))
-            attempts[lesson][team] = [(minutes, rng.choice(POINTS)) for minutes in times]
+        if name in ("hw2", "hw4", "hw6"):
+            lesson.groups = list(zip(present[::2], present[1::2], strict=True))
+        for team in dict.fromkeys(map(lesson.team_of, present)):
+            for minutes in set(rng.choices(MINUTES_LATE, k=rng.choice([0] + [1] * 8 + [2, 2, 3]))):
+                time = due + timedelta(minutes=minutes)
+                lesson.hand_ins.append(HandIn(team[-1], time, rng.choice(POINTS), ESSAY))
             if rng.random() < 0.08:
-                extensions |= dict.fromkeys([(lesson, each) for each in team], rng.choice([1, 3]))
-        extensions |= {(lesson, each): "excused" for each in rng.sample(present, 3)}
-    return attempts, extensions | {("hw1", each): "excused" for each in ADDED[:5]}
+                lesson.extensions |= dict.fromkeys(team, rng.choice([1, 3]))
+        lesson.extensions |= dict.fromkeys(rng.sample(present, 3), "excused")
+    lessons["hw1"].extensions |= dict.fromkeys(ADDED[:5], "excused")
+    return Syllabus(CLASS, lessons, "America/Chicago", Policy(10, slip_days=2, last_day=5))
 
 
-def by_the_syllabus(attempts, extensions, essay):
-    marks, slip_days = defaultdict(dict), dict.fromkeys(CLASS, 0)
-
-    def cost(lesson, student, minutes):
-        """Days late, slip days spent, and points lost of 10."""
-        minutes -= 1440 * extensions.get((lesson, student), 0)
-        days = 0 if minutes <= 15 else -(-minutes // 1440)
-        spent = 0 if days > 5 else min(days, 2 - slip_days[student])
-        return days, spent, 10 if days > 5 else days - spent
-
-    for lesson in DUE:
-        for team, tries in attempts[lesson].items():
-            members = [each for each in team if extensions.get((lesson, each)) != "excused"]
-            best, best_net = None, -1
-            for minutes, points in tries if members else []:
-                days, _, lost = map(
-                    max, zip(*(cost(lesson, m, minutes) for m in members), strict=True)
-                )
-                if not days or max(points - lost, 0) > best_net:
-                    best, best_net = (minutes, points), max(points - lost, 0)
-            for student in members if best else []:
-                _, spent, lost = cost(lesson, student, best[0])
-                marks[student][lesson] = max(best[1] + essay[lesson, team] - lost, 0)
-                slip_days[student] += spent
-    table = {}
+def term_table(syllabus):
+    outcomes, table = syllabus.outcomes(), {}
     for student in CLASS:
-        counted = [each for each in LESSONS if extensions.get((each, student)) != "excused"]
-        row = [marks[student].get(each, 0) if each in counted else "excused" for each in LESSONS]
-        table[student] = [*row, slip_days[student], sum(marks[student].values()), 10 * len(counted)]
+        marks, slip_days = {}, 0
+        for name in LESSONS:
+            if syllabus.lessons[name].extensions.get(student) != "excused":
+                ((marks[name], spent, _),) = outcomes.get((name, student), [(0, 0, True)])
+                slip_days += spent
+        row = [marks.get(name, "excused") for name in LESSONS]
+        table[student] = [*row, slip_days, sum(marks.values()), 10 * len(marks)]
     return table
 
 
 def test_its_totals_are_those_of_the_syllabus(tmp_path, monkeypatch, warm_sandbox):
     rng = random.Random(17)
-    attempts, extensions = simulate(rng)
+    syllabus = simulate(rng)
     course = TinyCourse(tmp_path, monkeypatch, warm_sandbox, LESSONS)
     due = "".join(f"{lesson} = {time}\n" for lesson, time in DUE.items())
     course.write("marginlab.toml", f'timezone = "America/Chicago"\n{LATE(2)}[due]\n{due}')
-    notebooks = {(name, n): work(n, name, "An essay.") for name in LESSONS for n in POINTS}
-    partners, essay = ["lesson,group,student"], {}
-    for week, lesson in enumerate(DUE):
+    notebooks = {(name, n): work(n, name, ESSAY) for name in LESSONS for n in POINTS}
+    partners, extensions = PARTNERS, EXTENSIONS
+    for week, (name, lesson) in enumerate(syllabus.lessons.items()):
         if week in (0, 2):
             listed = [each for each in CLASS if each not in (DROPPED if week else ADDED)]
             table = "".join(f"{each},Sim {each}\n" for each in listed)
             course.run("roster", course.write("class.csv", f"student,name\n{table}"))
         files = {}
-        for team, tries in attempts[lesson].items():
-            partners += [f"{lesson},{team[0]},{each}" for each in team if len(team) > 1]
-            essay[lesson, team] = Fraction(rng.randrange(7), 2)
-            for minutes, points in tries:
-                time = DUE[lesson] + timedelta(minutes=minutes)
-                files |= at(team[-1], f"{time:%m-%d %H:%M}", notebooks[lesson, points])
-        course.collect(files, lesson=lesson)
-    course.write("partners.csv", "\n".join(partners))
+        for each in lesson.hand_ins:
+            files |= at(each.student, f"{each.time:%m-%d %H:%M}", notebooks[name, each.points])
+        course.collect(files, lesson=name)
+        partners += "".join(f"{name},{team[0]},{each}\n" for team in lesson.groups for each in team)
+        extensions += "".join(f"{each},{name},{n}\n" for each, n in lesson.extensions.items())
+    course.write("partners.csv", partners)
     course.run("grade")
 
     # The extensions come after grading, so whatever they change, they change with no regrade.
-    rows = "".join(f"{student},{lesson},{days}\n" for (lesson, student), days in extensions.items())
-    course.write("extensions.csv", f"student,lesson,days\n{rows}")
+    course.write("extensions.csv", extensions)
     assert course.term()[CLASS[-1]][-2] == ""  # the essays are not marked yet
-    for lesson in LESSONS:
-        handed_in = [team for team, tries in attempts[lesson].items() if tries]
-        course.mark_essays({team[-1]: float(essay[lesson, team]) for team in handed_in}, lesson)
+    for name, lesson in syllabus.lessons.items():
+        for student in dict.fromkeys(each.student for each in lesson.hand_ins):
+            lesson.give(student, ESSAY, share := Fraction(rng.randrange(7), 6))
+            course.mark_essays({student: float(3 * share)}, name)
 
     found = course.term()
     found = {s: [c if c == "excused" else Fraction(c) for c in row] for s, row in found.items()}
-    expected = by_the_syllabus(attempts, extensions, essay)
+    expected = term_table(syllabus)
     assert found == expected
     assert {row[6] for row in expected.values()} == {0, 1, 2}

@@ -5,11 +5,18 @@ import shutil
 import pytest
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.roster import Person
 from marginlab_grader.exports.export import export
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.views.students import enrol
-from tests.support.courses import BIN, collect_zip, mark_by_hand, read_csv, run, submit
+from tests.support.courses import (
+    BIN,
+    collect_zip,
+    mark_by_hand,
+    open_gradebook,
+    read_csv,
+    run,
+    students_in,
+    submit,
+)
 from tests.support.notebooks import LESSON, answering, solved
 from tests.support.sheets import canvas_rows, moodle_rows, save, save_as_german_excel
 
@@ -26,12 +33,13 @@ def graded_class(new_course, folder, grade, entry):
     work = [solved(), answering(), solved(), b"{", solved("05_sgd"), solved()]
     collect_zip(course, {entry(str(n)): each for n, each in enumerate(work, 1)})
     grade(course)
-    first = "1" if "1" in course.students(LESSON) else "adams-jr"
+    first = "1" if "1" in students_in(course, LESSON) else "adams-jr"
     mark_by_hand(course, first, "written_first_step", 2)
     mark_by_hand(course, first, "written_averaging", 0.25)
-    submit(course, course.students(LESSON)[-1], answering("predict"))
+    submit(course, students_in(course, LESSON)[-1], answering("predict"))
     collect_zip(course, {entry("7"): solved()})
-    enrol(course, {"8": Person(name="Sim 8")})
+    with open_gradebook(course) as book:
+        book.add_student("8", first_name="Sim", last_name="8")
     return course
 
 

@@ -8,7 +8,7 @@ from marginlab_grader.demo.students import simulated_notebook
 from marginlab_grader.exports.export import export
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report
-from tests.support.courses import collect_zip, marginlab, mark_by_hand, read_csv
+from tests.support.courses import collect_zip, marginlab, mark_by_hand, read_csv, submitted
 from tests.support.notebooks import LESSON, RIGHT, answering, blank, total
 from tests.support.pages import page_of
 from tests.support.sheets import canvas_rows, save
@@ -44,7 +44,7 @@ def test_it_has_no_total_until_the_file_comes_or_a_person_decides(course, grade,
 
     assert grade(course).graded_now == 2
     mark_by_hand(course, "1", "test_predict", 0.5)
-    course.submitted("2", LESSON).with_name("helper.py").write_text(HELPER)
+    submitted(course, "2", LESSON).with_name("helper.py").write_text(HELPER)
     assert grade(course).graded_now == 1
     assert [(row["status"], row["total"]) for row in exported("csv")[0][:2]] == [
         ("graded", "10.5"),

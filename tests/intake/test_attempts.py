@@ -5,16 +5,24 @@ import shutil
 
 import pytest
 
-from marginlab_grader.course.submission import Submission
 from marginlab_grader.exports.export import export
 from marginlab_grader.intake.attempts import list_attempts
 from marginlab_grader.intake.collect import collect
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.files import write_atomically
-from marginlab_grader.views.connect import open_gradebook
-from marginlab_grader.views.standings import class_standing
-from tests.support.courses import collect_zip, files_in, marginlab, read_csv, submit, zip_bytes
+from tests.support.courses import (
+    class_standing,
+    collect_zip,
+    files_in,
+    marginlab,
+    open_gradebook,
+    read_csv,
+    students_in,
+    submit,
+    submitted,
+    zip_bytes,
+)
 from tests.support.notebooks import (
     LESSON,
     RIGHT,
@@ -34,7 +42,12 @@ BLACKBOARD = "HW_a_attempt_2026-03-0{}-09-00-00_{}".format
 
 
 def counted(course, student="a"):
-    return course.submitted(student, LESSON).read_bytes()
+    return submitted(course, student, LESSON).read_bytes()
+
+
+def helpers(course, student):
+    files = files_in(submitted(course, student).parent)
+    return {n: each for n, each in files.items() if n not in (f"{LESSON}.ipynb", "timestamp.txt")}
 
 
 def flags(course):
@@ -135,11 +148,11 @@ def test_a_choice_by_hand_is_for_good(course):
 def test_what_was_put_there_by_hand_is_kept_too(course):
     collect_zip(course, {"a.ipynb": WORSE})
     submit(course, "a", HELPED)
-    course.submitted("a", LESSON).with_name("helper.py").write_text(HELPER)
+    submitted(course, "a", LESSON).with_name("helper.py").write_text(HELPER)
     collect_zip(course, {"a.ipynb": GOOD})
-    assert list(files_in(course.submitted("a", LESSON).parent)) == [f"{LESSON}.ipynb"]
+    assert list(files_in(submitted(course, "a", LESSON).parent)) == [f"{LESSON}.ipynb"]
     list_attempts(course, LESSON, "a", 2)
-    assert (counted(course), list(Submission(course, "a", LESSON).files)) == (HELPED, ["helper.py"])
+    assert (counted(course), list(helpers(course, "a"))) == (HELPED, ["helper.py"])
 
 
 @pytest.mark.parametrize(
@@ -163,8 +176,8 @@ def test_what_was_put_there_by_hand_is_kept_too(course):
 )
 def test_a_helper_is_filed_under_its_own_name(course, files):
     collect_zip(course, files)
-    (student,) = course.students(LESSON)
-    found = Submission(course, student, LESSON).files
+    (student,) = students_in(course, LESSON)
+    found = helpers(course, student)
     assert (found["helper.py"], set(found) <= {"helper.py", "helper-1.py"}) == (
         HELPER.encode(),
         True,
@@ -173,16 +186,7 @@ def test_a_helper_is_filed_under_its_own_name(course, files):
 
 def test_a_student_cannot_hand_in_their_own_time(course):
     collect_zip(course, {"a/hw.ipynb": GOOD, "a/timestamp.txt": "2000-01-01 UTC"})
-    assert Submission(course, "a", LESSON).timestamp == b""
-
-
-def test_release_1_0s_superseded_files_become_attempts(course):
-    submit(course, "a", GOOD)
-    write_atomically(course.root / "superseded/a" / LESSON / "0123" / f"{LESSON}.ipynb", WORSE)
-    list_attempts(course, LESSON, "a", 1)
-    assert counted(course) == WORSE
-    list_attempts(course, LESSON, "a", 2)
-    assert counted(course) == GOOD
+    assert list(files_in(submitted(course, "a").parent)) == [f"{LESSON}.ipynb"]
 
 
 @pytest.mark.slow
@@ -190,9 +194,9 @@ def test_names_in_latin_1_stop_nobody(course, grade, tmp_path):
     for name in (b"Jos\xe9", b"Jos\xe8", b"b"):
         write_atomically(tmp_path / "in" / os.fsdecode(name) / "x.ipynb", GOOD)
     collect(course, LESSON, tmp_path / "in")
-    assert course.students(LESSON) == ["Jos-xe8", "Jos-xe9", "b"]
+    assert students_in(course, LESSON) == ["Jos-xe8", "Jos-xe9", "b"]
     shutil.copytree(course.root / "submitted/b", course.root / "submitted" / os.fsdecode(b"\xe9"))
-    assert "rename the folder" in grade(course).results["\\xe9"].cause
+    assert "rename the folder" in grade(course).standings.students[-1].flags[0]
     assert "3 pages" in "".join(write_feedback(course, [LESSON]))
     export(course, [LESSON], "csv", tmp_path / "marks.csv")
     assert [row["status"] for row in read_csv(tmp_path / "marks.csv")][2:] == [

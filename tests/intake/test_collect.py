@@ -8,8 +8,14 @@ from marginlab_grader.course.lessons import LESSONS
 from marginlab_grader.intake.collect import collect
 from marginlab_grader.lms import archive
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.views.read import student_names
-from tests.support.courses import collect_zip, files_in, zip_bytes
+from tests.support.courses import (
+    collect_zip,
+    files_in,
+    student_names,
+    students_in,
+    submitted,
+    zip_bytes,
+)
 from tests.support.notebooks import LESSON, answering, as_bytes, solved
 from tests.support.sheets import moodle_rows, save
 
@@ -40,7 +46,7 @@ def test_collecting_again_adds_late_work_and_loses_nothing(course):
 
 def test_a_repair_by_hand_survives_the_same_zip(course):
     collect_zip(course, {"a.ipynb": ONE[:99]})
-    course.submitted("a", LESSON).write_bytes(ONE)
+    submitted(course, "a", LESSON).write_bytes(ONE)
     collect_zip(course, {"a.ipynb": ONE[:99]})
     assert filed(course) == {"a": ONE}
 
@@ -91,7 +97,7 @@ def test_a_students_zip_past_a_limit_costs_only_that_student(course):
     files = {"a.zip": deep, "b.zip": many, "c.ipynb": bytes(51 * 2**20), "d.ipynb": ONE}
     table = collect_zip(course, files).table()
     assert all(why in table for why in ("nested more than 2", "5,000 files", "limit of 50 MB"))
-    assert (filed(course), course.students(LESSON)) == ({"d": ONE}, ["a", "b", "c", "d"])
+    assert (filed(course), students_in(course, LESSON)) == ({"d": ONE}, ["a", "b", "c", "d"])
 
 
 @pytest.mark.parametrize("limit", ["MOST_ENTRIES", "MOST_BYTES"])

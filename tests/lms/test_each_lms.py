@@ -4,8 +4,7 @@ import pytest
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.exports.export import export
-from marginlab_grader.views.connect import open_gradebook
-from tests.support.courses import collect_zip, read_csv, zip_bytes
+from tests.support.courses import collect_zip, open_gradebook, read_csv, zip_bytes
 from tests.support.notebooks import LESSON, RIGHT, answering, as_bytes
 from tests.support.sheets import canvas_rows, moodle_rows, save
 

@@ -102,7 +102,6 @@ def test_conflicts_and_changed_answers_are_listed_and_not_applied(course, grade)
     assert imported(course, ours, theirs).count("A gives 2 and C gives 1") == 3
     mark_by_hand(course, "a", FIRST, 0.5)
     submit(course, "b", solved(written_first_step="Second thoughts."))
-    assert "run `marginlab grade`, and import again" in imported(course, ours)
     grade(course)
     said = imported(course, ours)
     assert "a, written_first_step: A gives 2, but Formgrader gave 0.5" in said
@@ -124,7 +123,7 @@ def test_new_points_for_an_item_rescore_all_who_got_it_but_not_formgraders_marks
     assert "items have since changed" in exported(course)["a"]["flags"]
 
 
-def test_new_points_for_the_question_scale_the_marks_and_need_a_new_rubric(course, grade):
+def test_new_points_for_the_question_scale_the_marks_and_the_rubric(course, grade):
     task = tasks_of(course, "A,B")["B"]
     imported(course, saved(course, task, got=[True, False]))
     with editing(course) as source:
@@ -132,8 +131,8 @@ def test_new_points_for_the_question_scale_the_marks_and_need_a_new_rubric(cours
         set_points(source, FIRST, 4)
     grade(course)
     assert marks(course, SECOND) == ["2", "2", "0"]
-    with pytest.raises(UserError, match="adds up to 2, but the question is worth 4"):
-        tasks_of(course)
+    (question,) = tasks_of(course)["A"]["questions"].values()
+    assert sum(points for points, _ in question["items"]) == question["points"] == 4
 
 
 def test_a_rubric_in_prose_takes_a_number(course):

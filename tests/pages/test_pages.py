@@ -13,8 +13,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report
-from marginlab_grader.views.connect import open_gradebook
-from tests.support.courses import collect_zip, editing, mark_by_hand, submit
+from tests.support.courses import collect_zip, editing, mark_by_hand, open_gradebook, submit
 from tests.support.notebooks import (
     ACTIVE_TEXTS,
     LESSON,
@@ -107,7 +106,7 @@ def test_a_page_that_cannot_be_replaced_is_kept_and_named(course, grade):
     grade(course)
     write_feedback(course, [LESSON])
     before = page_of(course, "a")
-    submit(course, "a", answering())
+    submit(course, "a", answering("predict"))
     assert re.match("No page for a: stale.*old page is left", write_feedback(course, [LESSON])[0])
     assert page_of(course, "a") == before
 

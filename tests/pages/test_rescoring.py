@@ -1,36 +1,19 @@
 """The same ticks earn the same mark, in whatever order edits, imports and attempts come."""
 
-import json
-import re
-
 import pytest
 
 from tests.support.tiny import LATE, at, work
 
-RUBRIC = "A model answer.\n\n**Rubric.**\n\n- {} points: the margin.\n- {} points: an example."
 FIRST, SECOND = [True, False], [False, True]
 
 
 def edit(tiny, items=None, points=None):
-    path = tiny.root / "solutions/hw1/hw1.ipynb"
-    notebook = json.loads(path.read_bytes())
-    essay = notebook["cells"][-1]
-    essay["source"] = RUBRIC.format(*items) if items else essay["source"]
-    essay["metadata"]["nbgrader"] |= {"points": points} if points else {}
-    path.write_text(json.dumps(notebook))
+    tiny.edit_essay(items, points)
     tiny.run("grade")
 
 
 def marked(tiny, got, day=3):
-    """A saved file for each answer on the page."""
-    tiny.run("mark", "hw1", "--out", "pages")
-    page = (tiny.root / "pages/hw1-marker.html").read_text("utf-8")
-    task = json.loads(re.search(r"const task = (.*);", page)[1])
-    mark = {"got": got, "comment": "", "time": f"2027-02-0{day}T20:00:00Z"}
-    return [
-        tiny.write(f"{day}-{number}.json", json.dumps(task | {"marks": [answer | mark]}))
-        for number, answer in enumerate(task["answers"])
-    ]
+    return list(tiny.marked_on_a_page(got=got, day=day).values())
 
 
 def essays(tiny):
@@ -75,7 +58,7 @@ def test_an_attempt_that_comes_back_is_rescored_by_its_own_ticks(tiny):
     edit(tiny, (1.5, 1.5))
     tiny.write("marginlab.toml", LATE(0) + "[due]\nhw1 = 2026-03-01 17:00:00\n")
     on_time = at("a", "03-01 12:00", work(6, essay="One."))
-    tiny.graded(on_time | at("a", "03-04 12:00", work(7, essay="Two.")))
+    tiny.graded(on_time | at("a", "03-04 12:00", work(5, essay="Two.")))
     tiny.run("mark", "hw1", "--import", *marked(tiny, FIRST))
     extensions = tiny.write("extensions.csv", "student,lesson,days\na,hw1,5\n")
     tiny.run("mark", "hw1", "--import", *marked(tiny, SECOND, day=4))
@@ -89,7 +72,7 @@ def test_an_attempt_set_aside_during_an_edit_has_the_new_points_as_soon_as_it_is
     edit(tiny, (1.5, 1.5))
     tiny.write("marginlab.toml", LATE(0) + "[due]\nhw1 = 2026-03-01 17:00:00\n")
     on_time = at("a", "03-01 12:00", work(6, essay="One."))
-    tiny.graded(on_time | at("a", "03-04 12:00", work(7, essay="Two.")))
+    tiny.graded(on_time | at("a", "03-04 12:00", work(5, essay="Two.")))
     tiny.run("mark", "hw1", "--import", *marked(tiny, FIRST))
     extensions = tiny.write("extensions.csv", "student,lesson,days\na,hw1,5\n")
     tiny.run("mark", "hw1", "--import", *marked(tiny, SECOND, day=4))

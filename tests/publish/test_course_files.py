@@ -15,7 +15,7 @@ from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish import new_course as init
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.lab import copy_missing_notebooks
-from tests.support.courses import editing, files_in, mark_by_hand, run, submit
+from tests.support.courses import BIN, class_standing, editing, files_in, mark_by_hand, run, submit
 from tests.support.notebooks import LESSON, add, cell, copy_of, solved
 
 
@@ -99,6 +99,7 @@ def test_init_again_keeps_edits_marks_and_the_seed(course, grade):
     submit(course, "a", solved())
     grade(course)
     mark_by_hand(course, "a", "written_averaging", 1)
+    class_standing(course)
     before = files_in(course.root)
     course.source(LESSONS[1]).unlink()
     assert init.init_course(course.root)[1] == 1
@@ -108,12 +109,20 @@ def test_init_again_keeps_edits_marks_and_the_seed(course, grade):
 @pytest.mark.slow
 def test_an_init_that_was_cut_short_is_finished_by_the_next(tmp_path, new_course, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(init, "reconcile", lambda *_: 1 / 0)
+        patch.setattr(init, "given_notebook", lambda *_: 1 / 0)
         init.init_course(tmp_path)
     seed = Course.open(tmp_path).seed()
     course, _ = init.init_course(tmp_path)
     assert files_in(tmp_path).keys() == files_in(new_course.root).keys()
     assert course.seed() == seed != new_course.seed()
+
+
+@pytest.mark.slow
+def test_init_takes_the_machines_time_zone_and_says_so(tmp_path):
+    zone = "Asia/Tokyo"
+    said = run(BIN / "marginlab", "init", "new", cwd=tmp_path, env={"TZ": zone}).stdout
+    assert zone in said
+    assert Course.open(tmp_path / "new").timezone.key == zone
 
 
 def test_init_leaves_another_nbgrader_course_alone(tmp_path):

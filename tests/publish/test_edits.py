@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.history import describe_moves
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exports.export import export
 from marginlab_grader.notebook.sources import read_source
@@ -17,6 +16,8 @@ from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish.bundle import release
 from tests.support.courses import (
+    autograded,
+    class_standing,
     collect_zip,
     editing,
     exported,
@@ -93,17 +94,17 @@ def test_saving_or_rewording_moves_nothing(course, grade):
 
 
 def test_hidden_cases_are_kept_though_numpys_stream_changes(course, grade, monkeypatch):
-    before = course.autograded("b", LESSON).read_bytes()
+    before = autograded(course, "b", LESSON).read_bytes()
     monkeypatch.setattr(
         np.random, "default_rng", lambda seed: np.random.Generator(np.random.MT19937(1))
     )
     with editing(course) as source:
         source["cells"][-2]["source"] += " Reworded."
     grade(course, force=True)
-    assert course.autograded("b", LESSON).read_bytes() == before
+    assert autograded(course, "b", LESSON).read_bytes() == before
     course.seed_file.write_text("another seed")
     grade(course)
-    assert course.autograded("b", LESSON).read_bytes() != before
+    assert autograded(course, "b", LESSON).read_bytes() != before
 
 
 @pytest.mark.parametrize(
@@ -121,6 +122,9 @@ def test_a_question_added_after_the_hand_in_waits_for_a_person(course, grade, de
     with (course.root / "marginlab.toml").open("a") as settings:
         settings.write(f'[not_given.{LESSON}]\nwritten_new = "{decision}"\n')
     assert list(totals_of(course).values()) == [*totals, "11 of 17"]
+    last_move = (course.root / f"history/{LESSON}.jsonl").read_text("utf-8").splitlines()[-1]
+    said = {"excuse": "written_new is excused", "give": "written_new none → 2 (by [not_given])"}
+    assert said[decision] in last_move
     course, out = Course.open(course.root), course.root / "out.csv"
     export(
         course,
@@ -162,7 +166,7 @@ def test_a_reworded_question_stays_out_of_the_answers(course, grade):
     released(course)
     results = grade(course, force=True).results
     assert (results["a"].flags + results["a"].repairs, results["b"].scores[AVERAGING]) == ([], 0)
-    shown = read_source(course.autograded("a", LESSON))
+    shown = read_source(autograded(course, "a", LESSON))
     assert {name: cell(shown, name)["source"] for name in WRITTEN} == WRITTEN
     write_feedback(course, [LESSON])
     assert "mislabelled review" in page_of(course, "a") and "Why average" not in page_of(
@@ -176,19 +180,20 @@ def test_removing_an_exercise_warns_and_keeps_follow_through(course, grade):
     said = released(course)
     assert "(train_perceptron) needs perceptron_update, which no cell defines" in said
     assert said.count("needs perceptron_update") == 3 and "mentions perceptron_update" in said
-    assert "a: 14.5 of 15 (stale) → 12.5 of 13 (stale): perceptron_update was removed" in said
+    assert "a: 14.5 of 15 → 12.5 of 13 (stale): perceptron_update was removed" in said
     grade(course)
     assert totals_of(course) == {"a": "12.5 of 13", "b": "9 of 13"}
-    nbformat.validate(nbformat.read(course.autograded("b", LESSON), 4))
+    nbformat.validate(nbformat.read(autograded(course, "b", LESSON), 4))
     assert "2 pages" in write_feedback(course, [LESSON])[0] and write_report(course, LESSON)
 
 
-def test_a_regrade_lists_who_moved_and_explain_shows_it_all(course, grade):
+def test_a_regrade_lists_who_moved_and_explain_shows_it_all(course, grade, capsys):
     collect_zip(
         course, {"b.ipynb": answering(*RIGHT, predict=mistake("predict", "bias_forgotten"))}
     )
-    (_, moved) = describe_moves(LESSON, grade(course).moves)
-    assert moved.startswith("  b: 9 of 15 (stale) → 10 of 15: another attempt was graded")
+    grade(course)
+    moved = capsys.readouterr().out.splitlines()[-1]
+    assert moved.startswith("  b: 9 of 15 (stale) → 10 of 15: attempt 2 counts now")
     assert "predict 1 → 0 (that attempt)" in moved
     said = marginlab("explain", "1", "b", cwd=course.root).stdout
     for part in (
@@ -246,6 +251,7 @@ def test_text_is_locked_for_students_alone_and_a_model_answers_picture_stays_beh
 def test_a_leak_or_a_test_of_nothing_is_refused(course, added, said):
     with editing(course) as source:
         add(source, "test_predict", added)
+    class_standing(course)
     before = files_in(course.root)
     with pytest.raises(UserError, match=said):
         released(course)

@@ -12,8 +12,7 @@ from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.publish import update
 from marginlab_grader.publish.new_course import init_course
-from marginlab_grader.views.read import student_names
-from tests.support.courses import collect_zip, editing, files_in, marginlab, run
+from tests.support.courses import collect_zip, editing, files_in, marginlab, run, student_names
 from tests.support.notebooks import LESSON, set_points, solved
 
 

@@ -13,8 +13,8 @@ from marginlab_grader.similarity.evidence import Exhibit, Pair
 from marginlab_grader.similarity.handout import Handout
 from marginlab_grader.similarity.pairs import compare, similar_pairs, write_similar
 from marginlab_grader.similarity.structure import shapes_of
-from marginlab_grader.similarity.work import Work
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.similarity.work import Writing
+from marginlab_grader.steps.opening import opened
 from tests.support import copying
 from tests.support.copying import (
     as_notebook,
@@ -128,7 +128,7 @@ def test_an_identical_file_counts_even_between_two_but_not_if_blank(handout, wor
     twins = [replace(works[0], student=name, file="same") for name in ("s0", "s1")]
     assert names_of(compare(twins, handout)) == [FIRST_TWO]
     stubs = {"written_averaging": "YOUR ANSWER HERE"}
-    works[:2] = [Work(name, name, text=stubs, file="same") for name in ("s0", "s1")]
+    works[:2] = [Writing(name, name, text=stubs, file="same") for name in ("s0", "s1")]
     assert compare(works, handout) == []
 
 
@@ -154,9 +154,7 @@ def test_broken_code_is_compared_as_typed(handout, works):
 def test_students_text_stays_text_in_the_report():
     hostile = "\n".join(ACTIVE_TEXTS)
     exhibits = [Exhibit("wording alike", "written_x", hostile, hostile, each) for each in (0, 1)]
-    page = template("marginlab_grader.exports", "similar.html").render(
-        pairs=[Pair("a", "b", hostile, "B", 1, exhibits)] * 23
-    )
+    page = template("similar.html").render(pairs=[Pair("a", "b", hostile, "B", 1, exhibits)] * 23)
     assert Page(page).active == []
     assert page.count("<details") == 20
     assert "And 3 more" in page
@@ -170,7 +168,8 @@ def test_it_refuses_ungraded_work_and_the_courses_own_tables(course, works):
         write_similar(course, LESSON, course.root / "similar.csv")
     with pytest.raises(UserError, match="would replace"):
         write_similar(course, LESSON, course.root / "partners.csv")
-    assert similar_pairs(course, class_standing(course, LESSON)) == []
+    with opened(course) as current:
+        assert similar_pairs(current, current.standings(LESSON)) == []
 
 
 def test_the_command_on_a_graded_class(course, grade, works):

@@ -9,7 +9,7 @@ from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.similarity.handout import Handout
-from marginlab_grader.similarity.work import Work
+from marginlab_grader.similarity.work import Writing
 from tests.support.notebooks import LESSON, blank, cell
 
 # `{a|b}` is a choice, and a word in capitals stands for an entry of PHRASES or of NAMES.
@@ -158,7 +158,7 @@ LISTED = {
 def independent_class(size, rng):
     """Each student makes every choice of phrasing afresh."""
     return [
-        Work(
+        Writing(
             f"s{number}",
             f"Simulated {number}",
             {name: own_code(name, rng) for name in BODIES},
@@ -172,7 +172,7 @@ def pooled_class(size, rng, styles=6):
     """Each keeps mostly to one of a few styles, and else gives a listed answer, right or wrong."""
     pool, works = independent_class(styles, rng), []
     for number in range(size):
-        style, work = rng.choice(pool), Work(f"s{number}", f"Simulated {number}")
+        style, work = rng.choice(pool), Writing(f"s{number}", f"Simulated {number}")
         for name, listed in LISTED.items():
             weights = [1 / rank for rank in range(1, len(listed) + 1)]
             in_style = rng.random() < 0.6

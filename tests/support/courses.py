@@ -3,10 +3,14 @@
 import csv
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from collections import defaultdict, namedtuple
+from contextlib import closing, contextmanager
 from pathlib import Path
+
+from nbgrader.api import Gradebook
 
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.exports.export import export
@@ -14,8 +18,8 @@ from marginlab_grader.intake.collect import collect
 from marginlab_grader.notebook.cells import dump_notebook
 from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.files import write_atomically, zipped
-from marginlab_grader.views import read
-from marginlab_grader.views.connect import open_gradebook
+from marginlab_grader.steps.opening import opened
+from marginlab_grader.views.by_nbgrader import gradebook_url
 from tests.support.notebooks import LESSON, as_bytes
 
 BIN = Path(sys.executable).parent
@@ -28,6 +32,13 @@ STOCK_CONFIG = """\
 c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "notebooks"
 """
+ROWS = """
+    SELECT student_id, base_cell.name, {1} FROM {0} JOIN base_cell ON base_cell.id = cell_id
+    JOIN submitted_notebook AS notebook ON notebook.id = {0}.notebook_id
+    JOIN submitted_assignment AS submission ON submission.id = notebook.assignment_id
+    JOIN assignment ON assignment.id = submission.assignment_id AND assignment.name = ?
+"""
+Scores = namedtuple("Scores", "auto manual")
 
 
 def run(*command, cwd, check=True, **how):
@@ -48,8 +59,64 @@ def nbgrader(*arguments, cwd, check=True):
     return run(BIN / "nbgrader", *arguments, cwd=cwd, env=ACTIVATED, check=check)
 
 
+def submitted(course, student, lesson=LESSON):
+    return course.root / "submitted" / student / lesson / f"{course.notebooks(lesson)[0]}.ipynb"
+
+
+def autograded(course, student, lesson=LESSON, notebook=""):
+    name = notebook or course.notebooks(lesson)[0]
+    return course.root / "autograded" / student / lesson / f"{name}.ipynb"
+
+
+def students_in(course, lesson=LESSON):
+    return sorted(path.parent.name for path in course.root.glob(f"submitted/*/{lesson}"))
+
+
+def class_standing(course, lesson=LESSON):
+    with opened(course) as current:
+        return current.standings(lesson)
+
+
+def open_gradebook(course):
+    """Through nbgrader's own API."""
+    return Gradebook(gradebook_url(course.gradebook_file))
+
+
+def _query(course, sql, *parameters):
+    with closing(sqlite3.connect(course.gradebook_file)) as database:
+        return database.execute(sql, parameters).fetchall()
+
+
+def gradebook_grades(course, lesson=LESSON):
+    """By student and cell."""
+    found = defaultdict(dict)
+    for student, cell, *scores in _query(
+        course, ROWS.format("grade", "auto_score, manual_score"), lesson
+    ):
+        found[student][cell] = Scores(*scores)
+    return dict(found)
+
+
+def gradebook_comments(course, lesson=LESSON):
+    found = defaultdict(dict)
+    for student, cell, text in _query(course, ROWS.format("comment", "manual_comment"), lesson):
+        found[student] |= {cell: text} if text else {}
+    return dict(found)
+
+
+def gradebook_late_penalties(course, lesson=LESSON):
+    rows = _query(course, ROWS.format("grade", "late_submission_penalty"), lesson)
+    return {student: penalty for student, _, penalty in rows if penalty}
+
+
+def student_names(course):
+    return {
+        row[0]: row[1:] for row in _query(course, "SELECT id, first_name, last_name FROM student")
+    }
+
+
 def submit(course, student, notebook, lesson=LESSON, time=None):
-    path = course.submitted(student, lesson)
+    path = submitted(course, student, lesson)
     write_atomically(path, notebook if isinstance(notebook, bytes) else as_bytes(notebook))
     if time:
         write_atomically(path.with_name("timestamp.txt"), time)
@@ -65,7 +132,7 @@ def editing(course, lesson=LESSON):
 def auto_scores(course, lesson=LESSON):
     return {
         student: {cell: grade.auto for cell, grade in grades.items()}
-        for student, grades in read.grades(course, lesson).items()
+        for student, grades in gradebook_grades(course, lesson).items()
     }
 
 

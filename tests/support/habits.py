@@ -25,7 +25,7 @@ __import__("marginlab").checking.trial.try_answer(_key, globals().get({name!r}))
 
 
 @dataclass
-class Work:
+class Script:
     notebook: dict
     files: dict = field(default_factory=dict)  # handed in
     kept_back: dict = field(default_factory=dict)  # on the student's machine alone
@@ -146,7 +146,7 @@ def compose(seed):
         wrong = rng.choice(list(RIGHT))
         known = [each for each in exercises_of(LESSON)[wrong].mistakes if not each.endless]
         answers[wrong] = rng.choice(known).source
-    work = Work(solved(**answers), wrong=wrong)
+    work = Script(solved(**answers), wrong=wrong)
     for number in range(rng.randint(1, 5)):
         chosen, exercise, name = rng.choice(HABITS), rng.choice(list(RIGHT)), f"one{number}"
         work.habits.append(f"{chosen.__name__} at {exercise}")

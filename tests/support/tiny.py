@@ -5,6 +5,8 @@ answer worth 3. Every student here is simulated.
 """
 
 import copy
+import json
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -21,6 +23,15 @@ from tests.support.courses import read_csv, zip_bytes
 
 WORTH = {"a": 1, "b": 2, "c": 4}
 LATE = "[late]\ngrace_minutes = 15\npercent_per_day = 10\nslip_days = {}\nlast_day = 5\n".format
+DUE = "[due]\nhw1 = 2026-03-01 17:00:00\nhw2 = 2026-03-15 17:00:00\n"
+EXTENSIONS, PARTNERS = "student,lesson,days\n", "lesson,group,student\n"
+RUBRIC = "A model answer.\n\n**Rubric.**\n\n- {:g} points: the margin.\n- {:g} points: an example."
+IN_FORMGRADER = """
+    WHERE cell_id IN (SELECT id FROM base_cell WHERE name = ?) AND notebook_id = (
+        SELECT n.id FROM submitted_notebook AS n
+        JOIN submitted_assignment AS s ON s.id = n.assignment_id AND s.student_id = ?
+        JOIN assignment ON assignment.id = s.assignment_id AND assignment.name = ?)
+"""
 MARKED = {}  # marking is a pure function, so the same notebook is marked once for all the tests
 
 
@@ -122,18 +133,45 @@ class TinyCourse:
         self.run("feedback", lesson)
         return (self.root / "feedback" / student / lesson / f"{lesson}.html").read_text("utf-8")
 
-    def mark_essays(self, scores, lesson="hw1"):
+    def type_in(self, table, column, value, student, lesson="hw1", cell="essay"):
         """As Formgrader would."""
-        update = """
-            UPDATE grade SET manual_score = ?, needs_manual_grade = 0
-            WHERE cell_id IN (SELECT id FROM base_cell WHERE name = 'essay') AND notebook_id = (
-                SELECT n.id FROM submitted_notebook AS n
-                JOIN submitted_assignment AS s ON s.id = n.assignment_id AND s.student_id = ?
-                JOIN assignment ON assignment.id = s.assignment_id AND assignment.name = ?)
-        """
+        update = f"UPDATE {table} SET {column} = ? {IN_FORMGRADER}"
         with closing(sqlite3.connect(self.root / "gradebook.db")) as database, database:
-            for student, score in scores.items():
-                assert database.execute(update, (score, student, lesson)).rowcount == 1
+            assert database.execute(update, (value, cell, student, lesson)).rowcount == 1
+
+    def mark_essays(self, scores, lesson="hw1"):
+        for student, score in scores.items():
+            self.type_in("grade", "manual_score", score, student, lesson)
+
+    def shown_essay(self, student, lesson="hw1"):
+        """The one that Formgrader shows."""
+        path = self.root / "autograded" / student / lesson / f"{lesson}.ipynb"
+        essay = "".join(json.loads(path.read_bytes())["cells"][-1]["source"])
+        return essay.replace("YOUR ANSWER HERE", "")
+
+    def edit_essay(self, items=None, points=None, lesson="hw1"):
+        """The points of its rubric's two items, or its own."""
+        path = self.root / "solutions" / lesson / f"{lesson}.ipynb"
+        notebook = json.loads(path.read_bytes())
+        essay = notebook["cells"][-1]
+        essay["source"] = RUBRIC.format(*items) if items else essay["source"]
+        essay["metadata"]["nbgrader"] |= {} if points is None else {"points": points}
+        path.write_text(json.dumps(notebook))
+
+    def marked_on_a_page(self, lesson="hw1", marker="marker", day=3, **mark):
+        """For each essay that waits, by its text, a file in which the marker gave it this."""
+        self.run("mark", lesson, "--out", "pages", "--markers", marker)
+        path, files = self.root / "pages" / f"{lesson}-{marker}.html", {}
+        if path.exists():
+            page = path.read_text("utf-8")
+            path.unlink()
+            task = json.loads(re.search(r"const task = (.*);", page)[1])
+            essays = re.findall(r"<template><p>(.*)</p>", page)
+            mark["time"] = f"2027-02-{day:02}T20:00:00Z"
+            for essay, answer in zip(essays, task["answers"], strict=True):
+                saved = json.dumps(task | {"marks": [answer | mark]})
+                files[essay] = self.write(f"{marker}-{day}-{len(files)}.json", saved)
+        return files
 
 
 def at(student, time, content):

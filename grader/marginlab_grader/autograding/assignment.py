@@ -56,6 +56,7 @@ def _merged(results: dict[str, Result], tasks: list[Task]) -> Result:
         whole.held |= {name[cell]: hold for cell, hold in part.held.items()}
         whole.blank += [name.get(cell, cell) for cell in part.blank]
         whole.not_given += [name[cell] for cell in part.not_given]
+        whole.elsewhere += [name[cell] for cell in part.elsewhere if cell in name]
         whole.exercises |= part.exercises
         whole.cell_errors += [f"{notebook}: {each}" for each in part.cell_errors]
         whole.repairs += [f"{notebook}: {each}" for each in part.repairs]

@@ -74,6 +74,7 @@ def grade_notebook(
     hold_marks(result, verdicts, Holder(task.limits, sandbox.secrets, code))
     result.blank = [name for name, each in verdicts.results.items() if each.stage == "unanswered"]
     result.blank += [name for name in rebuilt.blank if name not in verdicts.results]
+    result.elsewhere = rebuilt.elsewhere
     result.repairs = _file_repairs(content or b"", notebook, task) + rebuilt.repairs
     result.repairs += dict.fromkeys(flags.run_repairs(verdicts))
     result.flags += flags.exercise_flags(verdicts, rebuilt.cells)

@@ -1,23 +1,23 @@
-"""`marginlab grade`: every new or changed submission of some lessons."""
+"""`marginlab grade`: every new or changed attempt of some lessons."""
 
-import shutil
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.history import Move
-from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import LessonStandings
-from marginlab_grader.course.submission import MISNAMED, Submission
+from marginlab_grader.course.submission import helpers_that_fit
+from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.views.freshness import Freshness
-from marginlab_grader.views.standings import class_standing
-from marginlab_grader.views.taken_up import is_taken_up
+from marginlab_grader.plumbing.files import digest
+from marginlab_grader.plumbing.installed import grader_digest
+from marginlab_grader.record.facts import Attempt, Grading
+from marginlab_grader.record.gradings import grading_of
+from marginlab_grader.record.kept_files import path_of, read_file
+from marginlab_grader.standings.rows import LessonStandings, refuse_to_lose_marks
+from marginlab_grader.standings.sources import Lesson
+from marginlab_grader.steps.opening import OpenCourse, no_such_student, opened
 
 if TYPE_CHECKING:
     from marginlab_grader.autograding.grade import Autograded
@@ -31,20 +31,10 @@ Advance = Callable[[str, int, int], None]  # the lesson, how many are done, and 
 
 @dataclass
 class LessonRun:
-    lesson: str
-    results: dict[str, Result] = field(default_factory=dict)
-    graded_now: int = 0
-    lost: list[str] = field(default_factory=list)  # whose files in autograded/ were gone or damaged
-    moves: list[Move] = field(default_factory=list)
+    standings: LessonStandings  # after the run
+    asked: set[str]  # the students that it was about
+    graded: list[Attempt] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # the grader's own, by student
-    notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Job:
-    student: str
-    attempt: int = 0  # its number, unless it is the one in submitted/
-    shelf: Path | None = None  # where the result goes, if the attempt does not count
 
 
 def grade_class(
@@ -57,153 +47,119 @@ def grade_class(
     only: Collection[str] = (),
 ) -> list[LessonRun]:
     """`only` names students. Slow modules load only once there is work, so a rerun is quick."""
-    with course.locked():
-        if not scheduler and _looks_like_one_hand_in(course):
-            from marginlab_grader.batch.worker import warm_up
-
-            warm_up(course.limits, str(course.root))
-        runs, stale = [LessonRun(lesson) for lesson in lessons], {}
-        for run in runs:
-            if waiting := _take_stock(course, run, force, only):
-                stale[run.lesson] = waiting
-        if stale:
+    with opened(course) as current:
+        runs = [LessonRun(current.standings(each), _asked(current, each, only)) for each in lessons]
+        for student in set(only).difference(*(run.asked for run in runs)):
+            raise no_such_student(student, current.record.with_work)
+        waiting = [(run, attempts) for run in runs if (attempts := _to_grade(run, force))]
+        if waiting:
+            from marginlab_grader.autograding.prepare import current_tasks
             from marginlab_grader.batch.executors import dask_cluster, local_pool, usable_cores
 
-            jobs = min(jobs or usable_cores(), max(map(len, stale.values())))
+            jobs = min(jobs or usable_cores(), max(len(attempts) for _, attempts in waiting))
             with (
                 dask_cluster(scheduler) if scheduler else local_pool(course, jobs) as (pool, width)
             ):
-                for run in runs:
-                    if run.lesson in stale:
-                        tasks = _take_up_lesson(course, run.lesson, force and not only)
-                        tasks = tasks.for_another_machine() if scheduler else tasks
-                        _grade_lesson(course, run, stale[run.lesson], tasks, pool, width, advance)
-            # Only now, since one lesson's slip days can move another's penalties.
-            for run in runs:
-                if run.lesson in stale or (course.late and run.results):
-                    _note_standing(run, class_standing(course, run.lesson))
-        return runs
+                for run, attempts in waiting:
+                    lesson = run.standings.source
+                    refuse_to_lose_marks(run.standings, lesson.notebooks)
+                    tasks = current_tasks(course, lesson.name, newest_cases=force and not only)
+                    tasks = tasks.for_another_machine() if scheduler else tasks
+                    finishing = as_done(course, attempts, tasks, pool, width)
+                    _store(current, run, finishing, len(attempts), advance)
+        for run in runs:
+            run.standings = current.standings(run.standings.lesson)
+    return runs
 
 
-def _looks_like_one_hand_in(course: Course) -> bool:
-    """A guess, so that the sandbox can start while the class is looked over."""
-    with suppress(OSError):
-        graded = course.backup_of(course.gradebook_file).stat().st_mtime
-        handed_in = course.root.glob("submitted/*/*/*.ipynb")
-        return sum(each.stat().st_mtime > graded for each in handed_in) == 1
-    return False
+def _asked(current: OpenCourse, lesson: str, only: Collection[str]) -> set[str]:
+    works = current.standings(lesson).works
+    return {s for work in works if not only or set(only) & {*work.everyone} for s in work.everyone}
 
 
-def _take_stock(course: Course, run: LessonRun, force: bool, only: Collection[str]) -> list[Job]:
-    """Keep the results that hold, and return what is to be marked: a group's work only once."""
-    if not (course.students(run.lesson) or course.misnamed(run.lesson)):
-        return []
-    before = class_standing(course, run.lesson)
-    rows = [
-        row
-        for row in before.students
-        if row.work_of and (row.student in only or row.work_of in only or not only)
+def _to_grade(run: LessonRun, force: bool) -> list[Attempt]:
+    """A held answer is tried again, since a package may have been installed."""
+    return [
+        card.attempt
+        for work in run.standings.works
+        for card in work.to_grade
+        if card.attempt.student in run.asked
+        if force or not card.is_current or (card.held and card in work.in_play)
     ]
-    asked = {each for row in rows for each in (row.group.everyone if row.group else [row.student])}
-    if force and course.late:  # their other attempts are marked again too
-        for student in asked:
-            shutil.rmtree(course.shelf(student, run.lesson, 0).parent, ignore_errors=True)
-        before.rivals = class_standing(course, run.lesson).rivals
-    run.lost = sorted(asked.intersection(before.lost))
-    run.results = {r.work_of: r.result for r in rows if r.result and not r.held and not force}
-    _note_standing(run, before)
-    for name in course.misnamed(run.lesson):
-        run.results[name] = Result("unreadable", MISNAMED)
-    settled = run.results.keys() | {work.student for work in before.rivals if work.in_place}
-    jobs = [Job(row.work_of) for row in rows if row.work_of not in settled]
-    for work in before.rivals:
-        if work.student in asked:
-            shelf = course.shelf(work.student, run.lesson, work.number)
-            jobs.append(Job(work.student, 0 if work.in_place else work.number, shelf))
-    return list(dict.fromkeys(jobs))
 
 
-def _note_standing(run: LessonRun, standings: LessonStandings) -> None:
-    """The policy may have put another attempt, or a partner's, in place of the one just marked."""
-    run.moves, run.notes = run.moves + standings.moves, standings.notes
-    for row in standings.students:
-        theirs = run.results.keys() & (row.group.everyone if row.group else [row.student])
-        if row.result and theirs:
-            for student in theirs:
-                del run.results[student]
-            run.results[row.work_of] = row.result
-
-
-def _take_up_lesson(course: Course, lesson: str, newest_cases: bool) -> "KeptTasks":
-    from marginlab_grader.autograding.prepare import current_tasks
-
-    tasks = current_tasks(course, lesson, newest_cases)
-    if not is_taken_up(course, lesson):
-        from marginlab_grader.views.reconcile import reconcile
-
-        reconcile(course, lesson)
-    return tasks
-
-
-def _grade_lesson(
-    course: Course,
+def _store(
+    current: OpenCourse,
     run: LessonRun,
-    jobs: list[Job],
-    tasks: "KeptTasks",
-    pool: Executor,
-    width: int,
+    finishing: Iterator[tuple[Attempt, "Future[Autograded]"]],
+    count: int,
     advance: Advance,
 ) -> None:
-    from marginlab_grader.batch.store import Finished, store
-
-    advance(run.lesson, 0, len(jobs))
-    freshness = Freshness(course, run.lesson)
-    batch: list[Finished] = []
-    committed = time.monotonic()
-    finishing = as_done(course, run.lesson, jobs, tasks, pool, width)
-    for done, (job, submission, future) in enumerate(finishing, 1):
-        try:
-            marked = future.result()
-        except Exception as error:  # the grader's fault, and no reason to stop the class
-            run.failures[submission.student] = f"{type(error).__name__}: {error}"
+    """A commit each second, so that a killed run carries on from there."""
+    lesson, record = run.standings.source, current.record
+    batch, notebooks, committed = list[Grading](), dict[str, bytes](), time.monotonic()
+    advance(lesson.name, 0, count)
+    for done, (attempt, future) in enumerate(finishing, 1):
+        if error := future.exception():  # the grader's fault, and no reason to stop the class
+            run.failures[attempt.student] = f"{type(error).__name__}: {error}"
         else:
-            fingerprint = freshness.fingerprint(submission)
-            batch.append(Finished(submission, fingerprint, marked, job.shelf))
-            if not job.attempt:
-                run.results[submission.student] = marked.result
-                run.graded_now += 1
-        if time.monotonic() - committed > COMMIT_SECONDS:
-            store(course, run.lesson, batch)
-            batch, committed = [], time.monotonic()
-        advance(run.lesson, done, len(jobs))
-    store(course, run.lesson, batch)
+            grading, files = _as_fact(lesson, attempt, future.result())
+            run.graded.append(attempt)
+            if grading not in record.gradings[attempt.key][-1:]:
+                batch.append(grading)
+                notebooks |= {digest(content): content for content in files.values()}
+        if done == count or time.monotonic() - committed > COMMIT_SECONDS:
+            record.add(batch, notebooks)
+            batch, notebooks, committed = [], {}, time.monotonic()
+        advance(lesson.name, done, count)
+
+
+def _as_fact(lesson: Lesson, attempt: Attempt, graded: "Autograded") -> tuple[Grading, Files]:
+    result = graded.result
+    result.grader = grader_digest()
+    if attempt.notebook and attempt.notebook.removesuffix(".ipynb") not in lesson.notebooks:
+        result.repairs.insert(0, f"graded the file named {attempt.notebook}")
+    texts = {next(iter(lesson.notebooks)): graded.notebook} | graded.others
+    files = {name: text.encode() for name, text in texts.items()}
+    return grading_of(attempt, result, files, lesson.version, lesson.settings), files
 
 
 def as_done(
     course: Course,
-    lesson: str,
-    jobs: list[Job],
+    attempts: list[Attempt],
     tasks: "KeptTasks",
     pool: Executor,
     width: int,
     explain: bool = False,
-) -> Iterator[tuple[Job, Submission, "Future[Autograded]"]]:
+) -> Iterator[tuple[Attempt, "Future[Autograded]"]]:
     from marginlab_grader.batch.worker import do_job
 
-    waiting = jobs[::-1]
-    running: dict[Future[Autograded], tuple[Job, Submission]] = {}
+    waiting = attempts[::-1]
+    running: dict[Future[Autograded], Attempt] = {}
     while waiting or running:
         while waiting and len(running) < QUEUED_PER_WORKER * width:
-            job = waiting.pop()
-            submission = Submission(course, job.student, lesson, job.attempt)
+            attempt = waiting.pop()
             try:
-                work = submission.content, submission.files, str(course.root), explain
-                running[pool.submit(do_job, tasks, *work)] = job, submission
+                future = pool.submit(
+                    do_job, tasks, *_files_of(course, attempt), str(course.root), explain
+                )
+            except UserError as damage:  # of this attempt's files alone
+                (future := Future()).set_exception(damage)
             except BrokenExecutor:
                 raise UserError(
                     "A grading process was killed, perhaps for lack of memory. Run `marginlab "
                     "grade` again, with fewer --jobs; it carries on from here."
                 ) from None
-            submission.content, submission.files = None, {}  # only their digests are needed now
+            running[future] = attempt
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield *running.pop(future), future
+            yield running.pop(future), future
+
+
+def _files_of(course: Course, attempt: Attempt) -> tuple[bytes | None, Files]:
+    """The notebook, and whichever of the files beside it fit into the sandbox."""
+    helpers = attempt.files.keys() - {attempt.notebook}
+    sizes = {name: path_of(course, attempt, name).stat().st_size for name in helpers}
+    files = {
+        name: read_file(course, attempt, name) for name in helpers_that_fit(sizes, course.limits)
+    }
+    return read_file(course, attempt, attempt.notebook) if attempt.notebook else None, files

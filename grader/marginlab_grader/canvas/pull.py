@@ -11,10 +11,11 @@ from typing import Any
 from canvasapi.exceptions import Forbidden, ResourceDoesNotExist, Unauthorized
 
 from marginlab_grader.canvas.connection import canvas_course
-from marginlab_grader.canvas.link import find_assignment
+from marginlab_grader.canvas.link import find_assignment, remember
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected
-from marginlab_grader.course.roster import Person, Roster
+from marginlab_grader.course.roster import Person
+from marginlab_grader.course.times import read_hand_in_time
 from marginlab_grader.intake.collect import file_download
 from marginlab_grader.intake.enrolment import take_roster
 from marginlab_grader.lms.archive import MOST_INNER_BYTES, Archive, Entry
@@ -23,14 +24,15 @@ from marginlab_grader.lms.owners import Owner
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.plumbing.words import some_of
+from marginlab_grader.steps.opening import OpenCourse, opened
 
 
 def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:
     """Nothing is filed until everything has been fetched."""
-    with course.locked(), tempfile.TemporaryDirectory() as scratch:
-        download = Download(Path(scratch) / "download", _filed_already(course, lesson))
+    with opened(course) as current, tempfile.TemporaryDirectory() as scratch:
+        download = Download(Path(scratch) / "download", _filed_already(current, lesson))
         with canvas_course(course) as remote:
-            assignment, link = find_assignment(course, remote, lesson, asked)
+            assignment, link = find_assignment(current, remote, lesson, asked)
             users = remote.get_users(enrollment_type=["student"], include=["email"])
             people = {str(user.id): _person(user) for user in users}
             if not people:
@@ -39,14 +41,14 @@ def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:
             theirs = [each for each in submissions if str(each.user_id) in people]
             for submission in theirs:
                 download.add(submission, people[str(submission.user_id)].name)
-        link.save(course, lesson)
+        remember(current, link)
         said = take_roster(course, list(people.values()), f"Canvas's course {remote.name}")
         with closing(Archive(download.folder, Path(scratch))) as archive:
             entries = [*archive.entries, *download.without_files]
             owners = {e: download.owners[e.parts[:2]] for e in entries if not e.is_clutter}
             if owners:
                 expected = Expected.of(course, lesson)
-                said.append(file_download(course, expected, "Canvas", entries, owners).table())
+                said.append(file_download(current, expected, "Canvas", entries, owners).table())
             else:
                 said.append(f"Canvas has nothing new for {assignment.name}.")
     if excused := [str(each.user_id) for each in theirs if getattr(each, "excused", False)]:
@@ -60,19 +62,18 @@ def _person(user: Any) -> Person:
     return Person(str(user.id), user.name, (getattr(user, "email", "") or "").casefold(), ids=ids)
 
 
-def _filed_already(course: Course, lesson: str) -> set[tuple[str, datetime]]:
+def _filed_already(current: OpenCourse, lesson: str) -> set[tuple[str, datetime | None]]:
     return {
-        (receipt.lms_id, datetime.fromisoformat(f"{attempt.time}Z"))
-        for student, receipt in Roster.load(course).receipts.get(lesson, {}).items()
-        for attempt in receipt.attempts
-        if attempt.time and course.handed_in(student, lesson).is_dir()
+        (receipt.lms_id, read_hand_in_time(attempt.time, current.course.timezone))
+        for student, receipt in current.record.roster.receipts.get(lesson, {}).items()
+        for attempt in current.record.attempts_of(lesson, student)
     }
 
 
 class Download:
     """A folder for each attempt, whose files are named as in Canvas's own zip."""
 
-    def __init__(self, folder: Path, filed: set[tuple[str, datetime]]) -> None:
+    def __init__(self, folder: Path, filed: set[tuple[str, datetime | None]]) -> None:
         self.folder, self._filed = folder, filed
         self.owners: dict[tuple[str, ...], Owner] = {}  # by an entry's folder and name
         self.without_files: list[Entry] = []

@@ -12,17 +12,15 @@ from typing import Any
 
 from marginlab_grader.batch.leads import add_leads
 from marginlab_grader.canvas.connection import TROUBLE, canvas_course, cause_of
-from marginlab_grader.canvas.link import Link, find_assignment
+from marginlab_grader.canvas.link import find_assignment, remember
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.history import describe_moves
-from marginlab_grader.course.questions import rubric_warnings
-from marginlab_grader.course.standing import LessonStandings, Standing, flagged_rows
 from marginlab_grader.pages.feedback import feedback_page
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.plumbing.words import plain_number
-from marginlab_grader.views.policy.penalties import has_nbgrader_penalty
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.record.facts import CanvasAssignment, LeftInCanvas
+from marginlab_grader.standings.rows import LessonStandings, Standing, flagged_rows
+from marginlab_grader.steps.opening import OpenCourse, opened
 
 EXCUSED = "excused"
 COMMENT = "Your feedback is attached. marginlab page "
@@ -73,22 +71,20 @@ def push(
     overwrite: Collection[str] = (),
 ) -> tuple[list[str], bool]:
     """What the instructor should be told, and whether nothing failed."""
-    with course.locked(), canvas_course(course) as remote:
-        assignment, link = find_assignment(course, remote, lesson, asked)
+    with opened(course) as current, canvas_course(course) as remote:
+        assignment, link = find_assignment(current, remote, lesson, asked)
         _refuse_what_takes_no_points(assignment)
-        standings = class_standing(course, lesson)
+        standings = current.standings(lesson)
         if unknown := set(overwrite) - {row.student for row in standings.students}:
             raise UserError(f"--overwrite names no student of {lesson}: {', '.join(unknown)}.")
         there = {str(each.user_id): each for each in assignment.get_submissions(include=INCLUDE)}
-        pushing = Push(course, standings, assignment, link, overwrite)
+        pushing = Push(current, standings, assignment, link, overwrite)
         plan = pushing.plan(there)
-        said = [*describe_moves(lesson, standings.moves), *standings.notes]
-        if any(row.given for row in standings.students):
-            said += rubric_warnings(lesson, standings.questions)
+        said = [*standings.notes, *standings.rubric_warnings()]
         said.append(f"{lesson} goes to {assignment.name}, out of {assignment.points_possible:g}.")
         done = [pushing.describe(each, there[each.user]) for each in plan]
         if yes:
-            link.save(course, lesson)
+            remember(current, link)
             done = pushing.send_all(plan)
         done = list(filter(None, done))
     said += [*done, *pushing.left, *standings.describe_missing(), *pushing.failed]
@@ -129,16 +125,16 @@ def _shown(mark: Mark) -> str:
 class Push:
     def __init__(
         self,
-        course: Course,
+        current: OpenCourse,
         standings: LessonStandings,
         assignment: Any,
-        link: Link,
+        link: CanvasAssignment,
         overwrite: Collection[str],
     ) -> None:
-        self._course, self._standings, self._assignment = course, standings, assignment
+        self._current, self._standings, self._assignment = current, standings, assignment
         self._link, self._overwrite = link, overwrite
-        self._has_policy = bool(course.late) or has_nbgrader_penalty(course)
-        add_leads(course, standings)
+        self._has_policy = standings.deadlines.has_policy
+        add_leads(current.course, standings)
         self._with_their_group: dict[str, list[str]] = {}
         self.left: list[str] = []
         self.failed: list[str] = []
@@ -198,16 +194,23 @@ class Push:
         if wanted.lacks_page(submission):
             file = self._upload(submission, wanted.page)
             request["comment"] = {"text_comment": wanted.comment, "file_ids": [file]}
-        sent = self._link.sent
         if request:
-            for user in self._with_their_group.get(wanted.user, [wanted.user]):
-                sent[user] = [*sent.get(user, [None]), wanted.mark]
-            self._link.save(self._course, self._standings.lesson)
+            users = self._with_their_group.get(wanted.user, [wanted.user])
+            self._note_left({user: [*self._left_there(user), wanted.mark] for user in users})
             submission.edit(**request)
-        if sent.get(wanted.user) != [wanted.mark]:
-            sent[wanted.user] = [wanted.mark]
-            self._link.save(self._course, self._standings.lesson)
+        if self._left_there(wanted.user) != [wanted.mark]:
+            self._note_left({wanted.user: [wanted.mark]})
+        self._current.note_sent(self._standings.lesson, [wanted.row])
         return said
+
+    def _left_there(self, user: str) -> list[Mark]:
+        """What marginlab left in Canvas, and what it was sending when it was last cut off."""
+        place = self._link.course, self._link.assignment, user
+        return self._current.record.left_in_canvas.get(place, [None])
+
+    def _note_left(self, marks: dict[str, list[Mark]]) -> None:
+        place = self._link.course, self._link.assignment
+        self._current.record.add(LeftInCanvas(*place, user, each) for user, each in marks.items())
 
     def _upload(self, submission: Any, page: bytes) -> int:
         """canvasapi's own upload would post a second comment."""
@@ -230,7 +233,7 @@ class Push:
         if row.total is None:
             return Wanted(row, user, EXCUSED, b"", False)
         share = row.total / row.maximum if row.maximum else 0.0
-        page = feedback_page(self._course, self._standings, row)
+        page = feedback_page(self._current.record, self._standings, row)
         mark = round(float(share * self._assignment.points_possible), 2)
         ruled = self._has_policy and row.lateness is not None
         return Wanted(row, user, mark, page.encode(errors="replace"), ruled)
@@ -240,7 +243,7 @@ class Push:
         if _has_newer_attempt(row, submission):
             self._leave(row, "has handed in again; run `canvas pull` and `grade`")
             return False
-        ours = [wanted.mark, *self._link.sent.get(wanted.user, [None])]
+        ours = [wanted.mark, *self._left_there(wanted.user)]
         if mark not in ours and row.student not in self._overwrite:
             self._leave(
                 row,
@@ -264,13 +267,13 @@ class Push:
 
 def _has_newer_attempt(row: Standing, submission: Any) -> bool:
     """Canvas numbers files in order, so this holds for work that came in its zip too."""
-    attempts = [a for each in (row.receipt, row.work_receipt) if each for a in each.attempts]
+    cards = row.work.cards if row.work else []
     newest = max((file.id for file in submission.attachments), default=0)
     if (
         not newest
         or row.status == EXCUSED
-        or newest <= max((a.serial for a in attempts), default=0)
+        or newest <= max((card.attempt.serial for card in cards), default=0)
     ):
         return False
-    times = [datetime.fromisoformat(f"{each.time}Z") for each in attempts if each.time]
+    times = [card.time for card in cards if card.time]
     return not times or datetime.fromisoformat(submission.submitted_at) > max(times)

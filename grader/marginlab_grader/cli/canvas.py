@@ -25,11 +25,11 @@ def canvas() -> None:
 @commands.command()
 def pull(lesson: Lesson, assignment: Assignment = None) -> None:
     """Fetch the roster, and every attempt with its time."""
-    course = open_course()
-    (name,) = course.lessons([lesson])
     from marginlab_grader.canvas import pull as pulling
 
-    tell(pulling.pull(course, name, assignment))
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        tell(pulling.pull(current.course, name, assignment))
 
 
 @commands.command()
@@ -42,10 +42,10 @@ def push(
     ] = None,
 ) -> None:
     """Show what would change in Canvas. With --yes, post the marks and attach the pages."""
-    course = open_course()
-    (name,) = course.lessons([lesson])
     from marginlab_grader.canvas import push as pushing
 
-    said, succeeded = pushing.push(course, name, assignment, yes, overwrite or [])
-    tell(said)
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        said, succeeded = pushing.push(current.course, name, assignment, yes, overwrite or [])
+        tell(said)
     raise typer.Exit(not succeeded)

@@ -18,7 +18,7 @@ PANELS = {
     "To try it": ["lab", "demo"],
     "Once a term": ["init", "roster"],
     "Each week": ["release", "collect", "grade", "report", "mark", "feedback", "export"],
-    "When a submission needs you": ["explain", "attempts", "similar"],
+    "When a submission needs you": ["status", "explain", "attempts", "settle", "similar"],
     "To change the lessons": ["new", "update"],
     "Other ways to collect and return work": ["canvas", "gradescope"],
 }
@@ -80,4 +80,4 @@ def run() -> None:
         cause = getattr(error, "orig", error)  # SQLAlchemy wraps sqlite3's errors
         if not isinstance(cause, sqlite3.DatabaseError):
             raise
-        sys.exit(f"marginlab: cannot use gradebook.db: {cause}")
+        sys.exit(f"marginlab: cannot write the record or gradebook.db: {cause}")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from marginlab_grader.cli.shared import Lesson, Lessons, Out, open_course, tell
+from marginlab_grader.course.settings import SETTINGS_FILE
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import make_console
 
@@ -20,10 +21,16 @@ def init(
     ] = None,
 ) -> None:
     """Make a course with a fresh secret seed. Never overwrites a file."""
-    from marginlab_grader.publish.new_course import init_course
+    from marginlab_grader.publish.new_course import init_course, machines_timezone
 
-    course, added = init_course(folder, last_year)
+    is_new, zone = not (folder / SETTINGS_FILE).exists(), machines_timezone()
+    course, added = init_course(folder, last_year, zone or "UTC")
     print(f"{course.root} is ready; {added} files added.")
+    if is_new:
+        whose = "this machine's" if zone else "since this machine names none"
+        whose = "the old course's" if last_year else whose
+        print(f"Its timezone is {course.timezone}, {whose}.")
+        print(f"If your LMS shows times in another zone, change it in {SETTINGS_FILE}.")
     print("Next, in that folder: marginlab release --out students.zip")
 
 
@@ -35,19 +42,19 @@ def new(
     ] = None,
 ) -> None:
     """Make a checked lesson of your own, from a small example or from your exercises."""
-    course = open_course()
     from marginlab_grader.publish.new_lesson import new_lesson
 
-    tell(new_lesson(course, name, file))
+    with open_course() as current:
+        tell(new_lesson(current.course, name, file))
 
 
 @commands.command()
 def update() -> None:
     """Bring marginlab's corrected lessons into this course. Your edits are never replaced."""
-    course = open_course()
     from marginlab_grader.publish.update import update_lessons
 
-    tell(update_lessons(course))
+    with open_course() as current:
+        tell(update_lessons(current.course))
 
 
 @commands.command(context_settings={"allow_extra_args": True})
@@ -76,23 +83,23 @@ def lab(
 @commands.command()
 def release(out: Out, lessons: Lessons = None) -> None:
     """Take up your edits in solutions/, and write the students' .zip, or one lesson's .ipynb."""
-    course = open_course()
-    chosen = course.lessons(lessons)
     from marginlab_grader.publish import bundle
 
-    name = bundle.release(course, chosen, out, lambda line: tell([line]))
-    print(f"Wrote {out}: {', '.join(chosen)}" + ("" if name == out.name else f" in {name}/"))
+    with open_course() as current:
+        chosen = current.course.lessons(lessons)
+        name = bundle.release(current.course, chosen, out, lambda line: tell([line]))
+        print(f"Wrote {out}: {', '.join(chosen)}" + ("" if name == out.name else f" in {name}/"))
 
 
 @commands.command()
 def gradescope(lesson: Lesson, out: Out) -> None:
     """Write a Gradescope autograder that gives the same marks."""
-    course = open_course()
-    (name,) = course.lessons([lesson])
     from marginlab_grader.gradescope.package import write_autograder
 
-    write_autograder(course, name, out)
-    print(f"Wrote {out}. It holds the seed and the answers: keep it from students.")
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        write_autograder(current.course, name, out)
+        print(f"Wrote {out}. It holds the seed and the answers: keep it from students.")
 
 
 @commands.command()

@@ -30,23 +30,37 @@ def feedback(
     ] = None,
 ) -> None:
     """Write a page for each student, under feedback/."""
-    from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.pages.feedback import write_feedback
 
-    course = open_course()
-    with progress_bars() as advance:
-        notes = write_feedback(course, lessons_handed_in(course, lessons), lms_zip, advance)
-    tell(notes)
+    with open_course() as current:
+        with progress_bars() as advance:
+            notes = write_feedback(
+                current.course, current.lessons_handed_in(lessons), lms_zip, advance
+            )
+        tell(notes)
 
 
 @commands.command()
 def report(lessons: Lessons = None) -> None:
     """Write a page about the class, with the marking guide, under reports/."""
-    from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.pages.report import write_report
 
-    course = open_course()
-    tell([f"Wrote {write_report(course, each)}" for each in lessons_handed_in(course, lessons)])
+    with open_course() as current:
+        tell(
+            [
+                f"Wrote {write_report(current.course, each)}"
+                for each in current.lessons_handed_in(lessons)
+            ]
+        )
+
+
+@commands.command()
+def status(lessons: Lessons = None) -> None:
+    """Say where each lesson stands, and what needs a person."""
+    from marginlab_grader.pages.status import describe_status
+
+    with open_course() as current:
+        tell(describe_status(current.course, lessons))
 
 
 @commands.command()
@@ -54,9 +68,9 @@ def explain(lesson: Lesson, student: Student) -> None:
     """Show why one student has their marks: the attempt, each lost point, and the history."""
     from marginlab_grader.pages.explain import explain_marks
 
-    course = open_course()
-    (name,) = course.lessons([lesson])
-    tell(explain_marks(course, name, student))
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        tell(explain_marks(current.course, name, student))
 
 
 @commands.command()
@@ -68,9 +82,8 @@ def export(
     column: Annotated[str | None, typer.Option(help="The title of the sheet's column.")] = None,
 ) -> None:
     """Write the marks as a table, as the term's totals, or into an LMS's own sheet."""
-    from marginlab_grader.course.submission import lessons_handed_in
     from marginlab_grader.exports import export as exports
 
-    course = open_course()
-    chosen = lessons_handed_in(course, lessons)
-    tell(exports.export(course, chosen, file_format.value, out, sheet, column))
+    with open_course() as current:
+        chosen = current.lessons_handed_in(lessons)
+        tell(exports.export(current.course, chosen, file_format.value, out, sheet, column))

@@ -25,11 +25,11 @@ def mark(
     from marginlab_grader.pages.importing import import_marks
     from marginlab_grader.pages.marking_pages import write_marking_pages
 
-    course = open_course()
-    (name,) = course.lessons([lesson])
-    if importing and files and not (out or markers):
-        tell(import_marks(course, name, files))
-    elif out and not (importing or files):
-        tell(write_marking_pages(course, name, markers, out))
-    else:
-        raise UserError("Give either --out DIR, with any --markers as A,B, or --import FILE…")
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        if importing and files and not (out or markers):
+            tell(import_marks(current.course, name, files))
+        elif out and not (importing or files):
+            tell(write_marking_pages(current.course, name, markers, out))
+        else:
+            raise UserError("Give either --out DIR, with any --markers as A,B, or --import FILE…")

@@ -12,6 +12,6 @@ def similar(lesson: Lesson, out: Out) -> None:
     """List work that is unusually alike, or like the solutions, for a person to judge."""
     from marginlab_grader.similarity.pairs import write_similar
 
-    course = open_course()
-    (name,) = course.lessons([lesson])
-    tell(write_similar(course, name, out))
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        tell(write_similar(current.course, name, out))

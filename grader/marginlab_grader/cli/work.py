@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from marginlab_grader.cli.shared import Lesson, Lessons, Student, open_course, tell
+from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import make_console, progress_bars
 
 commands = typer.Typer()
@@ -16,10 +17,10 @@ def roster(
     file: Annotated[Path, typer.Argument(help="An LMS's gradebook sheet, or a plain CSV.")],
 ) -> None:
     """Say who is in the class. Run it again after adds and drops; no marks are lost."""
-    course = open_course()
     from marginlab_grader.intake.enrolment import import_roster
 
-    tell(import_roster(course, file))
+    with open_course() as current:
+        tell(import_roster(current.course, file))
 
 
 @commands.command()
@@ -32,11 +33,11 @@ def collect(
     ] = None,
 ) -> None:
     """File the submissions from Canvas, Moodle, Blackboard, Brightspace or a hand-made folder."""
-    course = open_course()
-    (name,) = course.lessons([lesson])
     from marginlab_grader.intake import collect as intake
 
-    print(intake.collect(course, name, download, sheet).table())
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        print(intake.collect(current.course, name, download, sheet).table())
 
 
 @commands.command()
@@ -46,12 +47,29 @@ def attempts(
     use: Annotated[int | None, typer.Option(help="Grade this attempt, from now on.")] = None,
 ) -> None:
     """List a student's attempts and say which counts, or choose one."""
-    course = open_course()
-    (name,) = course.lessons([lesson])
-    chosen = course.student([name], student)
     from marginlab_grader.intake.attempts import list_attempts
 
-    tell(list_attempts(course, name, chosen, use))
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        tell(list_attempts(current.course, name, student, use))
+
+
+@commands.command()
+def settle(
+    lesson: Lesson,
+    students: Annotated[list[str] | None, typer.Argument(help="Ids, as in the export.")] = None,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Every total that a doubt holds.")
+    ] = False,
+) -> None:
+    """Accept a total that a doubt holds, as it stands."""
+    from marginlab_grader.intake import attempts as deciding
+
+    if bool(students) == everyone:
+        raise UserError("Name the students, or give --all.")
+    with open_course() as current:
+        (name,) = current.course.lessons([lesson])
+        tell(deciding.settle(current.course, name, students or []))
 
 
 @commands.command()
@@ -65,18 +83,16 @@ def grade(
     """Grade what is new or changed. Manual marks and comments are kept."""
     from marginlab_grader.batch.grade import grade_class
     from marginlab_grader.batch.summary import print_summary
-    from marginlab_grader.course.policy.partners import groups_of
 
-    course = open_course()
-    chosen = course.lessons(lessons)
-    groups = [group for each in chosen if student for group in groups_of(course, each)]
-    partners = [member for group in groups for member in group.members]
-    only = [course.student(chosen, each, also=partners) for each in student or []]
-    with progress_bars() as advance:
-        runs = grade_class(course, chosen, jobs, force, scheduler, advance, only)
-    runs = [run for run in runs if run.results or run.failures]
-    for run in runs:
-        print_summary(make_console(), course, run)
-    if not runs:
-        print("There are no submissions yet. File them with `marginlab collect`.")
+    with open_course() as current:
+        chosen = current.course.lessons(lessons)
+        with progress_bars() as advance:
+            runs = grade_class(
+                current.course, chosen, jobs, force, scheduler, advance, student or ()
+            )
+        runs = [run for run in runs if run.asked or run.standings.source.misnamed]
+        for run in runs:
+            print_summary(make_console(), run)
+        if not runs:
+            print("There are no submissions yet. File them with `marginlab collect`.")
     raise typer.Exit(any(run.failures for run in runs))

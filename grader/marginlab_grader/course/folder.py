@@ -1,14 +1,11 @@
 """A course folder: where things are in it, its settings, its seed and its lock."""
 
-import glob
 import secrets
 import sys
-import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,25 +21,14 @@ from marginlab_grader.course.lessons import (
 )
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.course.policy.late import LatePolicy
-from marginlab_grader.course.settings import (
-    SETTINGS_FILE,
-    CanvasCourse,
-    read_canvas,
-    read_due,
-    read_late,
-    read_limits,
-    read_not_given,
-    read_timezone,
-)
-from marginlab_grader.notebook.cells import Notebook, parse_notebook
-from marginlab_grader.notebook.joined import joined
+from marginlab_grader.course.settings import SETTINGS_FILE, CanvasCourse, read_settings
+from marginlab_grader.notebook.cells import Notebook
 from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.notebook.which_lesson import Signs, shipped_signs, signs_of
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.files import readable_name, write_atomically
+from marginlab_grader.plumbing.files import write_atomically
 
 CONFIG_FILE = "nbgrader_config.py"
-COURSE_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -63,34 +49,18 @@ class Course:
                 f"{root} is not a course: it has no {SETTINGS_FILE}. Change to your course's "
                 "folder, or make one with `marginlab init DIR`."
             )
-        try:
-            settings = tomllib.loads((root / SETTINGS_FILE).read_text(encoding="utf-8-sig"))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise UserError(f"{SETTINGS_FILE} is not TOML saved as UTF-8: {error}") from None
-        if (found := settings.pop("format", COURSE_FORMAT)) != COURSE_FORMAT:
-            raise UserError(
-                f"{SETTINGS_FILE} says format = {found!r}, and this marginlab reads format = "
-                f"{COURSE_FORMAT}. For a newer format, upgrade it."
-            )
-        timezone = read_timezone(settings.pop("timezone", "UTC"))
-        limits = read_limits(settings.pop("limits", {}))
-        not_given = read_not_given(settings.pop("not_given", {}))
-        late, due = read_late(settings.pop("late", None)), settings.pop("due", {})
-        canvas = read_canvas(settings.pop("canvas", None))
-        if settings:
-            raise UserError(f"{SETTINGS_FILE} has an unknown setting: {', '.join(settings)}.")
-        return cls(root, timezone, limits, not_given, late, read_due(due, timezone), canvas)
+        return cls(root, **read_settings(root / SETTINGS_FILE))
 
     @property
     def private(self) -> Path:
-        """The folder for the seed, the lock and backups."""
+        """The folder for the record, the seed, the lock and backups."""
         return self.root / ".marginlab"
 
     def backup_of(self, path: Path) -> Path:
         return self.private / "backup" / path.name
 
     def how_to_restore(self, path: Path) -> str:
-        if not (backup := self.backup_of(path)).is_file():
+        if not (backup := self.backup_of(path)).exists():
             return "Restore it from your own backup of the course."
         made = datetime.fromtimestamp(backup.stat().st_mtime, self.timezone)
         source, target = (each.relative_to(self.root).as_posix() for each in (backup, path))
@@ -99,6 +69,10 @@ class Course:
     @property
     def seed_file(self) -> Path:
         return self.private / "seed"
+
+    @property
+    def record_file(self) -> Path:
+        return self.private / "record.db"
 
     @property
     def gradebook_file(self) -> Path:
@@ -123,13 +97,6 @@ class Course:
     def read_sources(self, lesson: str) -> dict[str, Notebook]:
         return {name: read_source(self.source(lesson, name)) for name in self.notebooks(lesson)}
 
-    def read_autograded(self, student: str, lesson: str, notebooks: Sequence[str] = ()) -> Notebook:
-        """All of a student's notebooks, as one. Raises OSError or Unreadable."""
-        paths = {
-            n: self.autograded(student, lesson, n) for n in notebooks or self.notebooks(lesson)
-        }
-        return joined({name: parse_notebook(path.read_bytes()) for name, path in paths.items()})
-
     def signs(self) -> Signs:
         """What each of the course's notebooks is known by. One that is damaged is left out."""
         found = shipped_signs()
@@ -142,23 +109,9 @@ class Course:
     def released(self, lesson: str, notebook: str = "") -> Path:
         return self._notebook("notebooks", lesson, notebook)
 
-    def submitted(self, student: str, lesson: str) -> Path:
-        return self._notebook(f"submitted/{student}", lesson, "")
-
-    def autograded(self, student: str, lesson: str, notebook: str = "") -> Path:
-        return self._notebook(f"autograded/{student}", lesson, notebook)
-
     def attempt(self, student: str, lesson: str, number: int) -> Path:
-        """The folder that keeps one attempt, as submitted/ would hold it."""
+        """The folder that keeps one attempt's files."""
         return self.root / "attempts" / student / lesson / str(number)
-
-    def handed_in(self, student: str, lesson: str) -> Path:
-        """The student's folder in submitted/."""
-        return self.root / "submitted" / student / lesson
-
-    def shelf(self, student: str, lesson: str, number: int) -> Path:
-        """The folder that keeps an attempt's result, as autograded/ would hold it."""
-        return self.private / "marked" / lesson / student / str(number)
 
     def due_times(self) -> dict[str, datetime]:
         """[due], by each lesson's full name."""
@@ -190,28 +143,6 @@ class Course:
                 )
             chosen += found
         return list(dict.fromkeys(chosen))
-
-    def students(self, lesson: str) -> list[str]:
-        """Everyone with a folder for this lesson in submitted/."""
-        return [name for name in self._folders(lesson) if name == readable_name(name)]
-
-    def misnamed(self, lesson: str) -> list[str]:
-        """The folders whose names are not UTF-8, and so can be no id in the gradebook."""
-        return [
-            readable_name(name) for name in self._folders(lesson) if name != readable_name(name)
-        ]
-
-    def _folders(self, lesson: str) -> list[str]:
-        folders = (self.root / "submitted").glob(f"*/{glob.escape(lesson)}")
-        return sorted(folder.parent.name for folder in folders if folder.is_dir())
-
-    def student(self, lessons: Sequence[str], asked: str, also: Iterable[str] = ()) -> str:
-        students = sorted({*also, *(each for lesson in lessons for each in self.students(lesson))})
-        if asked not in students:
-            near = " or ".join(get_close_matches(asked.lower(), students))
-            advice = f"Did you mean {near}?" if near else "The ids are the folders in submitted/."
-            raise UserError(f"No student {asked!r} has handed that in. {advice}")
-        return asked
 
     def seed(self) -> str:
         """The secret that the hidden cases are drawn from, made on first use."""

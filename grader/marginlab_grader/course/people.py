@@ -22,7 +22,7 @@ class Directory:
     """Finds a student by their id here, by any id that an LMS has for them, by email or by name."""
 
     def __init__(self, roster: Roster, folders: Iterable[str] = ()) -> None:
-        self._listed = set(roster.listed)
+        self.listed = set(roster.listed)
         self._people = dict.fromkeys(folders, Person()) | roster.people
         self._by_id: dict[str, set[str]] = defaultdict(set)
         self._by_name: dict[str, set[str]] = defaultdict(set)
@@ -36,7 +36,7 @@ class Directory:
         if written in self._people:
             return written
         found = self._by_id.get(loose(written)) or self._by_name.get(" ".join(name_words(written)))
-        students = sorted(found & self._listed or found) if found else []
+        students = sorted(found & self.listed or found) if found else []
         if len(students) > 1:
             raise UserError(f"{written!r} could be {' or '.join(students)}. Give one of those ids.")
         return students[0] if students else None

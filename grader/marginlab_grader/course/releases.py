@@ -2,7 +2,8 @@
 
 import copy
 import json
-from contextlib import suppress
+import os
+import re
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,16 +11,21 @@ from pathlib import Path
 from marginlab.checking.key import Key, LessonKey
 from marginlab_grader.course.folder import Course, nbgrader_config
 from marginlab_grader.course.lessons import EXERCISES_FILE, supporting_files
-from marginlab_grader.notebook.cells import Notebook, dump_notebook
+from marginlab_grader.course.limits import Limits
+from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook
 from marginlab_grader.notebook.digests import content_digest, meaning_of
 from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest, write_atomically, write_if_missing
 from marginlab_grader.plumbing.installed import grader_digest
+from marginlab_grader.plumbing.stored import read_if_sound, read_stored
 
 RELEASE_FORMAT = 1
 ONLY_SHOWN = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf", ".md")
-DAMAGE = (OSError, ValueError, KeyError, TypeError)
+NUMBER = re.compile(r"[1-9][0-9]*")
+IF_DAMAGED = (
+    "Restore it from your own backup, or move its folder away to draw the hidden cases again."
+)
 
 
 @dataclass(frozen=True)
@@ -37,21 +43,25 @@ class Releases:
         self._lesson, self._folder = lesson, course.private / "releases" / lesson
         if (notebook := notebook or course.notebooks(lesson)[0]) != lesson:
             self._folder /= notebook
-        self._seed = digest((course.seed() + lesson_files_digest(course, lesson)).encode())[:16]
-        numbers = sorted(int(path.stem) for path in self._folder.glob("[0-9]*.json"))
-        self.by_number = {number: self._read(number) for number in numbers}
+        files = files_graded_with(course, lesson)
+        self._seed = digest((course.seed() + contents_digest(files)).encode())[:16]
+        # A program that syncs folders may leave a copy such as `1 2.json` beside them.
+        paths = [path for path in self._folder.glob("*.json") if NUMBER.fullmatch(path.stem)]
+        self.by_number = {
+            int(path.stem): read_stored(path, Release, RELEASE_FORMAT, IF_DAMAGED)
+            for path in sorted(paths, key=lambda path: int(path.stem))
+        }
 
     def stored_keys(self) -> dict[str, Key]:
         """The latest. There are none if the seed or exercises.py has changed since."""
         latest = next((each for each in reversed(self.by_number.values()) if each.keys), None)
         if latest is None or latest.seed != self._seed:
             return {}
+        path = self._folder / latest.keys
         try:
-            return LessonKey.from_json(
-                json.loads((self._folder / latest.keys).read_bytes())
-            ).exercises
-        except DAMAGE as error:
-            raise _damaged(self._folder / latest.keys, error) from None
+            return LessonKey.from_json(json.loads(path.read_bytes())).exercises
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise UserError(f"{path} is missing or damaged ({error}). {IF_DAMAGED}") from None
 
     def note(self, notebook: Notebook) -> None:
         """Record a notebook that students may have been given, unless it is known."""
@@ -76,16 +86,6 @@ class Releases:
         write_atomically(self._folder / f"{number}.json", stored)
         self.by_number[number] = release
 
-    def _read(self, number: int) -> Release:
-        path = self._folder / f"{number}.json"
-        try:
-            stored = json.loads(path.read_bytes())
-            if stored.pop("format") != RELEASE_FORMAT:
-                raise UserError(f"{path} is in a newer format; upgrade marginlab.")
-            return Release(**stored)
-        except DAMAGE as error:
-            raise _damaged(path, error) from None
-
 
 def given_notebook(course: Course, lesson: str, name: str, source: Notebook, release: str) -> str:
     """The students' version of a source notebook. The last is kept, since nbgrader is slow."""
@@ -94,8 +94,8 @@ def given_notebook(course: Course, lesson: str, name: str, source: Notebook, rel
     facts = [dump_notebook(stamped), repr(sorted(settings.items(), key=str)), grader_digest()]
     made_from = digest(*(each.encode(errors="replace") for each in facts))
     path = course.private / "stripped" / lesson / f"{name}.json"
-    with suppress(*DAMAGE):
-        return str(json.loads(path.read_bytes())[made_from])
+    if kept := (read_if_sound(path, dict[str, str]) or {}).get(made_from):
+        return kept
     from marginlab_grader.notebook.strip import student_notebook
 
     text = student_notebook(lesson, source, release, settings)
@@ -103,23 +103,32 @@ def given_notebook(course: Course, lesson: str, name: str, source: Notebook, rel
     return text
 
 
-def _damaged(path: Path, error: Exception) -> UserError:
-    return UserError(
-        f"{path} is missing or damaged ({error}). Restore it from your own backup, or move its "
-        "folder away to draw the hidden cases again."
-    )
-
-
-def lesson_files_digest(course: Course, lesson: str) -> str:
-    """Of the files beside a lesson that its marks depend on; "" if it has none."""
+def files_graded_with(course: Course, lesson: str) -> Files:
+    """The files beside a lesson that its marks depend on, by their paths from it."""
     folder = course.folder(lesson)
     files = supporting_files(folder)
     if (folder / EXERCISES_FILE).is_file():
-        private = sorted(folder.glob("private/**/*"))
-        files |= {path.name: path.read_bytes() for path in private if path.is_file()}
+        for path in filter(Path.is_file, sorted(folder.glob("private/**/*"))):
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
         text = (folder / EXERCISES_FILE).read_text(encoding="utf-8-sig", errors="replace")
         files[EXERCISES_FILE] = meaning_of(text).encode()
-    used = [
-        content for name, content in sorted(files.items()) if not name.lower().endswith(ONLY_SHOWN)
-    ]
-    return digest(*used) if used else ""
+    return {name: each for name, each in files.items() if not name.lower().endswith(ONLY_SHOWN)}
+
+
+def contents_digest(files: Files) -> str:
+    """Stored releases hold this, so its order stays: private files go by their bare names."""
+    names = sorted(files, key=lambda name: re.sub(r"^private/(.*/)?", "", name))
+    return digest(*(files[name] for name in names)) if files else ""
+
+
+def settings_digest(course: Course, lesson: str) -> str:
+    """Of all that a result depends on, besides the attempt and the lesson's notebooks."""
+    files = files_graded_with(course, lesson)
+    names = map(os.fsencode, files)
+    return digest(seed_and_limits(course).encode(), *names, *files.values())[:16]
+
+
+def seed_and_limits(course: Course) -> str:
+    """Only the limits that the course sets, so that a new limit or default moves no mark."""
+    limits = {n: float(v) for n, v in vars(course.limits).items() if v != getattr(Limits, n)}
+    return f"{course.seed()} {limits}"

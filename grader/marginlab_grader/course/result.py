@@ -1,11 +1,9 @@
-"""result.json: what the gradebook has no place for."""
+"""All that grading found in one attempt."""
 
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
-RESULT_FORMAT = 2  # 1 lacks some fields, and is read as it is
+RESULT_FORMAT = 2
 RESULT_FILE = "result.json"
 FAILS_IN_PUBLIC = "It fails a visible case too."  # `feedback` puts the whole report in its place
 
@@ -47,31 +45,12 @@ class Result:
     held: dict[str, Hold] = field(default_factory=dict)  # by cell
     not_given: list[str] = field(default_factory=list)  # cells that their release lacked
     blank: list[str] = field(default_factory=list)  # answer cells with no response
+    elsewhere: list[str] = field(default_factory=list)  # blank, but perhaps answered elsewhere
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     cell_errors: list[str] = field(default_factory=list)  # for the student
     repairs: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # for the instructor to decide
     protections: list[str] = field(default_factory=list)
     missing_protections: list[str] = field(default_factory=list)
-    submission: str = ""  # the digest of the submitted file
-    fingerprint: str = ""  # the digest of the attempt, the seed and the limits
-    marked_on: str = ""  # that of the file which the manual marks were given to
     release: int = 0  # the one that the student had; 0 if it is not known
-    grader: str = ""  # the digest of marginlab's code; "" for release 1.0
-    seal: str = ""  # the digest of the autograded notebooks, and of the lesson that they hold
-
-    def to_json(self) -> str:
-        return json.dumps({"format": RESULT_FORMAT} | vars(self), indent=1, default=vars) + "\n"
-
-
-def read_result(autograded: Path) -> Result | None:
-    """The result beside an autograded notebook; None if it is absent or not one that we know."""
-    try:
-        stored = json.loads(autograded.with_name(RESULT_FILE).read_bytes())
-        if stored.pop("format") not in (1, RESULT_FORMAT):
-            return None
-        exercises = {name: ExerciseResult(**each) for name, each in stored["exercises"].items()}
-        held = {cell: Hold(**each) for cell, each in stored.get("held", {}).items()}
-        return Result(**(stored | {"exercises": exercises, "held": held}))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return None
+    grader: str = ""  # the digest of marginlab's code; "" if it is not known

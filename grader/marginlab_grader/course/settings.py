@@ -1,102 +1,113 @@
-"""Reading the parts of marginlab.toml."""
+"""What marginlab.toml may hold. Each type's description is what a wrong value is told."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass, fields
+import tomllib
 from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from marginlab_grader.course.limits import Limits
+import msgspec
+from msgspec import Meta
+
+from marginlab_grader.course.limits import MEGABYTE, Limits
 from marginlab_grader.course.policy.late import LatePolicy
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.stored import refuse_newer
 
 SETTINGS_FILE = "marginlab.toml"
-MOST_LATE = {"grace_minutes": 10_080, "percent_per_day": 100, "slip_days": 366, "last_day": 366}
+SETTINGS_FORMAT = 1
 CANVAS_COURSE = re.compile(
     r"(?P<site>https://[^/@\s?#]+|http://(127\.0\.0\.1|localhost)(:\d+)?)/courses/(?P<id>\d+)(/.*)?"
 )
 
+Table = Annotated[dict[str, Any], Meta(description="a table, with its name in [] as a heading")]
+Days = Annotated[int, Meta(ge=0, le=366, description="a whole number from 0 to 366")]
+Limit = Annotated[float, Meta(gt=0, lt=1e9, description="a positive number")]
+NotGiven = Annotated[
+    dict[str, dict[str, Literal["excuse", "give"]]],
+    Meta(description='lines such as written_x = "excuse" (or "give") under [not_given.LESSON]'),
+]
+TOP = {
+    "format": Annotated[int, Meta(ge=1, description="a whole number")],
+    "timezone": Annotated[str, Meta(description='a name such as "Europe/Zurich"')],
+    "not_given": NotGiven,
+    **dict.fromkeys(["limits", "late", "due", "canvas"], Table),
+}
+LATE = {
+    "grace_minutes": Annotated[float, Meta(ge=0, le=10080, description="a number from 0 to 10080")],
+    "percent_per_day": Annotated[float, Meta(ge=0, le=100, description="a number from 0 to 100")],
+    "slip_days": Days,
+    "last_day": Days,
+}
 
-@dataclass(frozen=True)
-class CanvasCourse:
+
+class CanvasCourse(msgspec.Struct, frozen=True):
     site: str
     number: int
 
 
-def read_timezone(name: object) -> ZoneInfo:
+def read_settings(path: Path) -> dict[str, Any]:
+    """The settings by name, as a `Course` takes them."""
+    if path.stat().st_size > MEGABYTE:
+        raise UserError(f"{SETTINGS_FILE} is over the limit of 1 MB, so it is not the settings.")
     try:
-        return ZoneInfo(str(name))
+        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UserError(f"{SETTINGS_FILE} is not TOML saved as UTF-8: {error}") from None
+    if isinstance(given.get("format"), int):
+        refuse_newer(SETTINGS_FILE, given["format"], SETTINGS_FORMAT)
+    _check(given, TOP, "setting")
+    limits, late = given.get("limits", {}), given.get("late")
+    _check(limits, dict.fromkeys(vars(Limits()), Limit), "limit")
+    _check(late or {}, LATE, "setting of [late]")
+    zone = _timezone(given.get("timezone", "UTC"))
+    return {
+        "timezone": zone,
+        "limits": Limits(**limits),
+        "not_given": given.get("not_given", {}),
+        "late": None if late is None else LatePolicy(**late),
+        "due": {name: _due(name, time, zone) for name, time in given.get("due", {}).items()},
+        "canvas": _canvas(given["canvas"]) if "canvas" in given else None,
+    }
+
+
+def _check(table: dict[str, Any], types: dict[str, Any], what: str) -> None:
+    for name, value in table.items():
+        if name not in types:
+            raise UserError(f"{SETTINGS_FILE}: {name} is no {what}. They are {', '.join(types)}.")
+        try:
+            msgspec.convert(value, types[name])
+        except msgspec.ValidationError:
+            wanted = get_args(types[name])[-1].description
+            raise UserError(f"{SETTINGS_FILE}: {name} must be {wanted}, not {value!r}.") from None
+
+
+def _timezone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise UserError(
             f'{SETTINGS_FILE}: {name!r} is no time zone. Use a name such as "Europe/Zurich".'
         ) from None
 
 
-def read_limits(settings: object) -> Limits:
-    if not isinstance(settings, dict):
-        raise UserError(f"{SETTINGS_FILE}: limits must be a table, headed [limits].")
-    names = [field.name for field in fields(Limits)]
-    for name, value in settings.items():
-        if name not in names:
-            raise UserError(f"{SETTINGS_FILE}: {name} is no limit. They are {', '.join(names)}.")
-        if type(value) not in (int, float) or not 0 < value < 1e9:
-            raise UserError(f"{SETTINGS_FILE}: {name} must be a positive number, not {value!r}.")
-    return Limits(**settings)
+def _due(lesson: str, written: object, zone: ZoneInfo) -> datetime:
+    try:
+        time = datetime.fromisoformat(str(written))
+    except ValueError:
+        time = datetime.min
+    if ":" not in str(written) or not 1970 < time.year < 9000:
+        raise UserError(
+            f"{SETTINGS_FILE}: under [due], {lesson} needs a date and a time of day, year "
+            f"first, such as 2027-02-01 17:00:00, not {written}."
+        )
+    return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
 
-def read_not_given(settings: object) -> dict[str, dict[str, str]]:
-    example = f'{SETTINGS_FILE}: write, for example, written_x = "excuse" (or "give") under'
-    if not isinstance(settings, dict):
-        raise UserError(f"{example} [not_given.LESSON].")
-    for decisions in settings.values():
-        if not isinstance(decisions, dict) or any(
-            each not in ("excuse", "give") for each in decisions.values()
-        ):
-            raise UserError(f"{example} [not_given.LESSON], with the lesson's full name.")
-    return settings
-
-
-def read_late(settings: object) -> LatePolicy | None:
-    if settings is None:
-        return None
-    if not isinstance(settings, dict):
-        raise UserError(f"{SETTINGS_FILE}: late must be a table, headed [late].")
-    for name, value in settings.items():
-        if name not in MOST_LATE:
-            raise UserError(
-                f"{SETTINGS_FILE}: {name} is no setting of [late]. They are {', '.join(MOST_LATE)}."
-            )
-        whole = name in ("slip_days", "last_day")
-        if type(value) not in (int, int if whole else float) or not 0 <= value <= MOST_LATE[name]:
-            raise UserError(
-                f"{SETTINGS_FILE}: {name} must be a {'whole ' if whole else ''}number from 0 to "
-                f"{MOST_LATE[name]}, not {value!r}."
-            )
-    return LatePolicy(**settings)
-
-
-def read_due(settings: object, timezone: ZoneInfo) -> dict[str, datetime]:
-    if not isinstance(settings, dict):
-        raise UserError(f"{SETTINGS_FILE}: due must be a table, headed [due].")
-    due = {}
-    for lesson, time in settings.items():
-        if isinstance(time, str) and ":" in time:
-            with suppress(ValueError):
-                time = datetime.fromisoformat(time)
-        if not isinstance(time, datetime) or not 1970 < time.year < 9000:
-            raise UserError(
-                f"{SETTINGS_FILE}: under [due], {lesson} needs a date and a time of day, year "
-                f"first, such as 2027-02-01 17:00:00, not {time}."
-            )
-        due[lesson] = time.astimezone(timezone) if time.tzinfo else time.replace(tzinfo=timezone)
-    return due
-
-
-def read_canvas(settings: object) -> CanvasCourse | None:
-    if settings is None:
-        return None
-    is_table = isinstance(settings, dict) and set(settings) == {"url"}
-    if not (found := is_table and CANVAS_COURSE.fullmatch(str(settings["url"]))):  # type: ignore[index]
+def _canvas(table: dict[str, Any]) -> CanvasCourse:
+    found = CANVAS_COURSE.fullmatch(str(table.get("url")))
+    if not found or len(table) > 1:
         raise UserError(
             f'{SETTINGS_FILE}: [canvas] holds one line, url = "https://SITE/courses/NUMBER". '
             "The token belongs in the environment, as CANVAS_TOKEN."

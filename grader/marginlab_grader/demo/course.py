@@ -24,7 +24,7 @@ from marginlab_grader.plumbing.files import write_atomically, write_if_missing
 from marginlab_grader.plumbing.terminal import progress_bars
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.similarity.pairs import write_similar
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.steps.opening import opened
 
 MARKER_FILE = "SIMULATED.txt"
 LEFT_TO_MARK = (simulated.PAIR[0], simulated.STRIPPED)
@@ -47,7 +47,7 @@ def run_demo(folder: Path, console: Console) -> None:
     console.rule("grade")
     with progress_bars() as advance:
         (run,) = grade_class(course, [LESSON], advance=advance)
-    print_summary(console, course, run)
+    print_summary(console, run)
     if run.failures:
         raise UserError("The demonstration could not be graded.")
 
@@ -88,8 +88,10 @@ def _simulated_marks(course: Course) -> str:
         for text, items in answers
         if student not in LEFT_TO_MARK
     }
-    with course.locked():
-        piles = [pile for each in unmarked(course, class_standing(course, LESSON)) for pile in each]
+    with opened(course) as current:
+        piles = [
+            pile for each in unmarked(current.record, current.standings(LESSON)) for pile in each
+        ]
     share = [pile for pile in piles if pile.answer.text in deserved]
     task, marks = task_of(LESSON, "simulated", share), []
     time = f"{simulated.DUE + timedelta(days=7):%Y-%m-%dT%H:%M}Z"

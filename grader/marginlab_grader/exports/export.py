@@ -4,11 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.history import describe_moves
 from marginlab_grader.course.policy.extensions import EXTENSIONS_FILE
 from marginlab_grader.course.policy.partners import PARTNERS_FILE
-from marginlab_grader.course.questions import rubric_warnings
-from marginlab_grader.course.standing import LessonStandings, flagged_rows
 from marginlab_grader.exports.term import term_table
 from marginlab_grader.lms.canvas import canvas_sheet
 from marginlab_grader.lms.grade_centres import grade_centre_sheet
@@ -18,7 +15,8 @@ from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
 from marginlab_grader.plumbing.sheets import as_text, csv_bytes
 from marginlab_grader.plumbing.words import plain_number
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.standings.rows import LessonStandings, flagged_rows
+from marginlab_grader.steps.opening import OpenCourse, opened
 
 
 def export(
@@ -39,12 +37,24 @@ def export(
         raise UserError(f"--out would replace the course's {out.name}. Choose another name.")
     if (column or file_format == "moodle") and len(lessons) > 1:
         raise UserError(f"That export holds one lesson. Name one of {', '.join(lessons)}.")
-    standings = [class_standing(course, lesson) for lesson in lessons]
+    with opened(course) as current:
+        return _export(current, lessons, file_format, out, sheet, column)
+
+
+def _export(
+    current: OpenCourse,
+    lessons: list[str],
+    file_format: str,
+    out: Path,
+    sheet: Path | None,
+    column: str | None,
+) -> list[str]:
+    course, standings = current.course, [current.standings(lesson) for lesson in lessons]
     filled, content, notes = None, b"", list[str]()
     if file_format == "csv":
         content = _table(standings)
     elif file_format == "term":
-        content, notes = term_table(course, standings)
+        content, notes = term_table(standings)
     elif file_format == "canvas":
         filled, notes = canvas_sheet(standings, sheet, column, course.lessons())
     elif file_format == "moodle":
@@ -52,20 +62,21 @@ def export(
     else:
         filled, notes = grade_centre_sheet(file_format, standings, sheet, column, course.lessons())
     for lesson in standings:
-        notes += describe_moves(lesson.lesson, lesson.moves) + lesson.notes
-        if any(row.given for row in lesson.students):
-            notes += rubric_warnings(lesson.lesson, lesson.questions)
+        notes += lesson.notes + lesson.rubric_warnings()
         counts = Counter(row.status for row in lesson.students)
         notes.append(f"{lesson.lesson}: " + ", ".join(f"{n} {each}" for each, n in counts.items()))
         if not filled:
             notes += lesson.describe_missing() + flagged_rows(lesson.students)
         if counts["stale"] or counts["not graded"]:
             notes.append("Run `marginlab grade`, then export again.")
-    if filled and not filled.marks_written:
+    if filled and not any(filled.written.values()):
         raise UserError(
             "\n".join([f"There is no mark to export, so {out} was not written.", *notes])
         )
     write_atomically(out, filled.to_bytes() if filled else content)
+    for each in standings:
+        written = filled.written[each.lesson] if filled else ()
+        current.note_sent(each.lesson, [r for r in each.students if r.student in written])
     return [*notes, f"Wrote {out}"]
 
 

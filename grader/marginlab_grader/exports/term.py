@@ -1,20 +1,18 @@
 """`export --format term`: a row for each student, and their total once nothing is undecided."""
 
 from collections import Counter
+from datetime import UTC, datetime
 
-from marginlab_grader.course.folder import Course
-from marginlab_grader.course.roster import Roster
-from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.plumbing.sheets import as_text, csv_bytes
 from marginlab_grader.plumbing.words import plain_number, some_of
-from marginlab_grader.views.policy.deadlines import Deadlines
+from marginlab_grader.standings.lateness import Deadlines
+from marginlab_grader.standings.rows import LessonStandings, Standing
 
 STILL_OPEN = "missing, and the last day has not passed"
 NEVER_CLOSES = "missing, and it has no last day: set [due], and last_day under [late]"
 
 
-def term_table(course: Course, lessons: list[LessonStandings]) -> tuple[bytes, list[str]]:
-    deadlines = Deadlines(course, Roster.load(course))
+def term_table(lessons: list[LessonStandings]) -> tuple[bytes, list[str]]:
     people = {row.student: row.person for lesson in lessons for row in lesson.students}
     rows = [{row.student: row for row in lesson.students} for lesson in lessons]
     names = [as_text(lesson.lesson) for lesson in lessons]
@@ -25,11 +23,11 @@ def term_table(course: Course, lessons: list[LessonStandings]) -> tuple[bytes, l
     for student, person in sorted(people.items()):
         cells, marks, maximum, slip_days = [], [], 0.0, 0
         for lesson, by_student in zip(lessons, rows, strict=True):
-            row = by_student.get(student) or Standing(student, person, None, maximum=lesson.maximum)
-            if deadlines.is_excused(lesson.lesson, student):
+            row = by_student.get(student) or Standing(student, person, maximum=lesson.maximum)
+            if lesson.deadlines.is_excused(student):
                 cells.append("excused")
                 continue
-            mark, why_not = _mark(row, lesson.lesson, deadlines)
+            mark, why_not = _mark(row, lesson.deadlines)
             undecided.update([f"{lesson.lesson}: {why_not}"] if why_not else [])
             cells.append(plain_number(mark))
             marks.append(mark)
@@ -46,11 +44,13 @@ def term_table(course: Course, lessons: list[LessonStandings]) -> tuple[bytes, l
     return csv_bytes(table), notes
 
 
-def _mark(row: Standing, lesson: str, deadlines: Deadlines) -> tuple[float | None, str]:
+def _mark(row: Standing, deadlines: Deadlines) -> tuple[float | None, str]:
     """The mark, or why there is none yet."""
     if row.status != "missing":
         return row.total, row.status if row.total is None else ""
-    if deadlines.is_closed(lesson, row.student):
+    if (
+        if_handed_in_now := deadlines.lateness(row.student, datetime.now(UTC), 0)
+    ) and if_handed_in_now.too_late:
         return 0.0, ""
-    can_close = lesson in deadlines.lessons and deadlines.policy.last_day is not None
+    can_close = deadlines.due and deadlines.policy.last_day is not None
     return None, STILL_OPEN if can_close else NEVER_CLOSES

@@ -14,7 +14,6 @@ from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected, HandedIn, weigh
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import by_cause
 from marginlab_grader.intake.hand_in import rank_notebooks, read_entry
 from marginlab_grader.lms.archive import Archive, CannotRead
 from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook, grade_id, points_of
@@ -22,6 +21,7 @@ from marginlab_grader.notebook.joined import joined
 from marginlab_grader.notebook.roles import role_of
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.sandbox.launch import Sandbox
+from marginlab_grader.standings.rows import by_cause
 
 # What fits beside the grader in Gradescope's 768 MB, and in 10 minutes of half a processor.
 MOST_MEMORY_MB = 350
@@ -66,9 +66,9 @@ def _best_notebook(
                 if not entry.is_clutter:
                     content = read_entry(entry, expected.limits)
                     files.append(weigh(entry.name, entry.parts[-1], content, expected))
-    ranked, why = rank_notebooks(files, expected, lambda: (tasks, sandbox))
-    if why:
-        print(f"Of several notebooks, {ranked[0].entry} is graded: {why}")
+    ranked = rank_notebooks(files, expected, lambda: (tasks, sandbox))
+    if ranked[1:]:
+        print(f"Of several notebooks, {ranked[0].entry} is graded: it earns or answers most.")
     return ranked[0] if ranked else None
 
 

@@ -3,6 +3,7 @@
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import closing
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,10 +12,8 @@ from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected
 from marginlab_grader.course.lessons import shipped_files
-from marginlab_grader.course.policy.partners import groups_of
-from marginlab_grader.course.roster import Receipt, Roster
-from marginlab_grader.intake.attempts import Attempts
-from marginlab_grader.intake.filing import Line, file_student
+from marginlab_grader.course.roster import Receipt
+from marginlab_grader.intake.filing import Filing, Line
 from marginlab_grader.intake.from_moodle import moodle_students, with_times_and_groups
 from marginlab_grader.intake.hand_in import Grader
 from marginlab_grader.intake.student_ids import StudentIds
@@ -26,8 +25,8 @@ from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import printable
 from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.sandbox.launch import Sandbox
-from marginlab_grader.views.read import student_names
-from marginlab_grader.views.students import enrol
+from marginlab_grader.standings.flags import about_attempts
+from marginlab_grader.steps.opening import OpenCourse, opened
 
 
 @dataclass(frozen=True)
@@ -57,11 +56,11 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
         raise UserError(f"{path} holds the course's own submissions. Name the LMS's download.")
     worksheet = Worksheet.read(sheet) if sheet else None
     with (
-        course.locked(),
+        opened(course) as current,
         tempfile.TemporaryDirectory() as scratch,
         closing(Archive(path, Path(scratch))) as archive,
     ):
-        expected, roster = Expected.of(course, lesson), Roster.load(course)
+        expected, roster = Expected.of(course, lesson), current.record.roster
         files = [each for each in archive.entries if not each.is_clutter]
         titles = {name for place in expected.signs for name in place}
         known = {id_ for student, p in roster.people.items() for id_ in [student, *p.identifiers]}
@@ -73,26 +72,26 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
             )
         if worksheet and system == "Moodle":
             owners = with_times_and_groups(owners, worksheet, bool(course.late or course.due))
-        return file_download(course, expected, system, archive.entries, owners, worksheet)
+        return file_download(current, expected, system, archive.entries, owners, worksheet)
 
 
 def file_download(
-    course: Course,
+    current: OpenCourse,
     expected: Expected,
     system: str,
     entries: list[Entry],
     owners: Owners,
     worksheet: Worksheet | None = None,
 ) -> Collected:
-    """File entries whose owners are known. The caller holds the course's lock."""
-    lesson, roster = expected.lesson, Roster.load(course)
+    """File entries whose owners are known. All of it is recorded, or none."""
+    course, record = current.course, current.record
+    lesson, roster = expected.lesson, deepcopy(record.roster)
     lines = [_unowned(entry, owners) for entry in entries if not _is_work(entry, owners)]
     by_id: dict[str, Owners] = defaultdict(dict)
     for entry, owner in owners.items():
         by_id[owner.lms_id][entry] = owner
     first = {lms_id: next(iter(theirs.values())) for lms_id, theirs in by_id.items()}
-    folders = {folder.name for folder in (course.root / "submitted").glob("*")}
-    student_ids = StudentIds(roster, folders | set(student_names(course)))
+    student_ids = StudentIds(roster, record.ids)
     if system == "Moodle":
         students = moodle_students(roster, student_ids, lesson, first, worksheet)
     else:
@@ -105,52 +104,50 @@ def file_download(
             receipt.system, receipt.lms_id = system, lms_id
         receipt.folder, receipt.group = owner.folder or receipt.folder, owner.group or receipt.group
         receipt.note(student_ids.notes.get(student, ""))
-    roster.save(course)  # before any folder is made, so that a rerun gives the same ids
 
+    filings = {s: Filing(course, record, expected, s, receipts[s]) for s in students.values()}
     with closing(Sandbox(course.limits, [str(course.root), str(shipped_files())])) as sandbox:
         grader = cache(lambda: (course_tasks(course, lesson), sandbox))
         for lms_id, student in students.items():
-            attempts = Attempts(course, expected, student, receipts[student])
-            lines += _file_or_refuse(attempts, by_id[lms_id], grader)
-    roster.save(course)
-    enrol(course, {student: roster.people[student] for student in receipts.keys() & roster.people})
-    notes = [f"{each}: {note}" for each in students.values() for note in receipts[each].flags()]
-    notes += student_ids.remarks + _against_the_roster(course, roster, lesson)
+            lines += _file_or_refuse(filings[student], by_id[lms_id], grader)
+    attempts = [attempt for each in filings.values() for attempt in each.facts()]
+    record.add([*record.news_in(roster), *attempts])
+    notes = [
+        f"{student}: {note}"
+        for student, filing in filings.items()
+        for note in [*filing.receipt.notes, *about_attempts(filing.work(), lesson)]
+    ]
+    notes += student_ids.remarks + _against_the_roster(current, lesson)
     if any(owner.time and not owner.time.tzinfo for owner in owners.values()):
-        notes.append(f"Times were read in {course.timezone}, the timezone in marginlab.toml.")
+        notes.append(f"Times are read in {course.timezone}, the timezone in marginlab.toml.")
     if course.late and any(line.fate == "superseded" or "replaces" in line.why for line in lines):
-        notes.append("Where a later attempt is late, `grade` lets it count only if it earns more.")
+        notes.append("A late attempt counts only if its total is the highest after its penalty.")
     return Collected(system, lines, notes)
 
 
-def _against_the_roster(course: Course, roster: Roster, lesson: str) -> list[str]:
-    if not roster.listed:
+def _against_the_roster(current: OpenCourse, lesson: str) -> list[str]:
+    if not (listed := set(current.record.roster.listed)):
         return []
     try:
-        groups = groups_of(course, lesson)
-    except UserError as error:  # the work is filed all the same
-        return [str(error)]
-    handed_in = set(course.students(lesson))
-    for group in groups:
-        if handed_in.intersection(group.everyone):
-            handed_in.update(group.members)
-            handed_in.difference_update(group.teams)
-    said = {
-        "Not on the roster": handed_in.difference(roster.listed),
-        "Nothing yet from": set(roster.listed) - handed_in,
-    }
+        rows = current.standings(lesson).students
+    except UserError:  # the work is filed all the same, and the command ends by naming the fault
+        return []
+    handed_in = {row.student for row in rows if row.work}
+    said = {"Not on the roster": handed_in - listed, "Nothing yet from": listed - handed_in}
     return [f"{what}: {some_of(sorted(who), 40)}" for what, who in said.items() if who]
 
 
-def _file_or_refuse(attempts: Attempts, owners: Owners, grader: Grader) -> list[Line]:
+def _file_or_refuse(filing: Filing, owners: Owners, grader: Grader) -> list[Line]:
+    seen = filing.receipt.seen
     try:
-        return file_student(attempts, owners, grader)
-    except UserError:
+        return filing.file(owners, grader)
+    except (UserError, OSError):  # the course's or the disk's trouble, and not this student's
         raise
     except Exception as error:  # no one hand-in stops the class
         why = f"it could not be filed ({type(error).__name__}: {error})"
-        attempts.receipt.note(f"a hand-in was refused: {why}")
-        return [Line(entry.name, attempts.student, "refused", why) for entry in owners]
+        filing.news, filing.receipt.seen = {}, seen
+        filing.receipt.note(f"a hand-in was refused: {why}")
+        return [Line(entry.name, filing.student, "refused", why) for entry in owners]
 
 
 def _is_work(entry: Entry, owners: Owners) -> bool:

@@ -1,15 +1,15 @@
 """`marginlab roster`: taking up the class list. Nobody's work or marks are ever removed."""
 
+from copy import deepcopy
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.people import Links
-from marginlab_grader.course.roster import Person, Roster
+from marginlab_grader.course.roster import Person
 from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.rosters import read_roster
 from marginlab_grader.plumbing.words import some_of
-from marginlab_grader.views.read import student_names
-from marginlab_grader.views.students import enrol
+from marginlab_grader.steps.opening import opened
 
 MOST_NAMED = 40
 
@@ -21,13 +21,11 @@ def import_roster(course: Course, path: Path) -> list[str]:
 
 def take_roster(course: Course, people: list[Person], kind: str) -> list[str]:
     """Returns what the instructor should be told."""
-    with course.locked():
-        roster = Roster.load(course)
-        with_work = {folder.name for folder in (course.root / "submitted").glob("*/")}
-        existing = with_work | set(student_names(course))
-        filed = roster.receipts.values()
-        teams = {name for receipts in filed for name, each in receipts.items() if each.is_team}
-        known = {each: roster.person(each) for each in (existing | set(roster.people)) - teams}
+    with opened(course) as current:
+        record = current.record
+        roster, with_work, existing = deepcopy(record.roster), record.with_work, record.ids
+        teams = roster.teams
+        known = {each: roster.person(each) for each in existing - teams}
         newcomers = {str(place): person for place, person in enumerate(people)}
         links, ids = Links(newcomers, known).make(), StudentIds(roster, existing)
         before, roster.listed = set(roster.listed), []
@@ -38,8 +36,7 @@ def take_roster(course: Course, people: list[Person], kind: str) -> list[str]:
         listed = set(roster.listed)
         for student in before - listed:
             roster.people[student].dropped = True
-        roster.save(course)
-        enrol(course, {student: roster.people[student] for student in roster.listed})
+        record.add(record.news_in(roster))
     said = {
         "Added": listed - before if before else set(),
         "Dropped, with their work and marks kept": before - listed,

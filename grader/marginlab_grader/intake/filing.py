@@ -1,19 +1,31 @@
-"""Filing one student's part of a download, and choosing the attempt that counts."""
+"""Filing one student's part of a download as attempts, and saying what became of each entry."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import UTC
 from typing import Literal
 
-from marginlab_grader.course.handed_in import THIS_LESSON, HandedIn, weigh
-from marginlab_grader.course.submission import TIMESTAMP_FILE, notebook_file
-from marginlab_grader.intake.attempts import Attempts
-from marginlab_grader.intake.hand_in import Grader, files_beside, rank_notebooks, read_entry
+from msgspec.structs import replace
+
+from marginlab_grader.course.folder import Course
+from marginlab_grader.course.handed_in import NO_NOTEBOOK, THIS_LESSON, Expected, HandedIn, weigh
+from marginlab_grader.course.roster import Receipt
+from marginlab_grader.course.times import read_hand_in_time
+from marginlab_grader.intake.hand_in import Grader, is_safe, rank_notebooks, read_entry
 from marginlab_grader.lms.archive import CannotRead
 from marginlab_grader.lms.owners import Owner, Owners
-from marginlab_grader.plumbing.files import digest, write_atomically, write_files
+from marginlab_grader.plumbing.files import digest
+from marginlab_grader.record.contents import Record
+from marginlab_grader.record.facts import NOTHING_READABLE, Attempt
+from marginlab_grader.record.kept_files import keep_files
+from marginlab_grader.standings.choice import choose
+from marginlab_grader.standings.reasons import why_it_counts
+from marginlab_grader.standings.rows import Work
+from marginlab_grader.standings.scorecards import Scorecard
 
 Fate = Literal["filed", "superseded", "ignored", "refused"]
+TIME_IS_IN_THE_NAME = ("Blackboard", "Brightspace")
 
 
 @dataclass(frozen=True)
@@ -26,125 +38,158 @@ class Line:
     why: str
 
 
-def file_student(attempts: Attempts, owners: Owners, grader: Grader) -> list[Line]:
-    course, receipt, lines = attempts.course, attempts.receipt, []
-    hand_ins: dict[tuple[str, bool], list[HandedIn]] = defaultdict(list)
-    with_files = {owner.time for owner in owners.values() if not owner.is_receipt}
-    for entry, owner in owners.items():
-        if owner.is_receipt:
-            if owner.time not in with_files:
-                cause = owner.warning or "the download has no file for it"
-                receipt.note(
-                    f"an attempt was made at {_utc(owner, attempts)[:16]} UTC, but {cause}"
-                )
-            continue
-        try:
-            content = read_entry(entry, course.limits)
-        except CannotRead as problem:
-            lines.append(Line(entry.name, attempts.student, "refused", str(problem)))
-            when = f" (handed in {_utc(owner, attempts)} UTC)" if owner.time else ""
-            receipt.note(f"{entry.parts[-1]}{when} was refused: {problem}")
-            continue
-        name = owner.file if owner.file and entry.name.endswith(owner.file) else entry.parts[-1]
-        hand_ins[_utc(owner, attempts), owner.late].append(
-            weigh(entry.name, name, content, attempts.expected, owner.serial)
+@dataclass
+class Filing:
+    """It keeps the files, and gathers the facts. The caller adds a whole download's at once."""
+
+    course: Course
+    record: Record
+    expected: Expected
+    student: str
+    receipt: Receipt
+    news: dict[int, Attempt] = field(default_factory=dict)
+
+    @property
+    def _attempts(self) -> dict[int, Attempt]:
+        return self.record.attempts[self.expected.lesson].get(self.student, {}) | self.news
+
+    def file(self, owners: Owners, grader: Grader) -> list[Line]:
+        lines, hand_ins = list[Line](), defaultdict[tuple[str, bool], list[HandedIn]](list)
+        with_files = {owner.time for owner in owners.values() if not owner.is_receipt}
+        for entry, owner in owners.items():
+            time = _as_written(owner)
+            if owner.is_receipt:
+                if owner.time not in with_files:
+                    cause = owner.warning or "the download has no file for it"
+                    self.receipt.note(f"an attempt was made at {time}, but {cause}")
+                continue
+            try:
+                content = read_entry(entry, self.course.limits)
+            except CannotRead as problem:
+                lines.append(Line(entry.name, self.student, "refused", str(problem)))
+                when = f" (handed in {time})" if time else ""
+                self.receipt.note(f"{entry.parts[-1]}{when} was refused: {problem}")
+                continue
+            name = owner.file if owner.file and entry.name.endswith(owner.file) else entry.parts[-1]
+            file = weigh(entry.name, name, content, self.expected, owner.serial)
+            hand_ins[time, owner.late].append(file)
+            self.receipt.note(owner.warning)
+        before = self.work().choice.counts.attempt.number
+        for time, late in sorted(hand_ins):
+            self._file_hand_in(hand_ins[time, late], time, late, grader)
+        for (time, _), files in hand_ins.items():
+            lines += self._lines(files, time, before)
+        return lines
+
+    def facts(self) -> list[Attempt]:
+        """With nothing to file, the student still handed something in, and is not missing."""
+        return list(self.news.values()) if self._attempts else [self._nothing_readable()]
+
+    def _nothing_readable(self) -> Attempt:
+        return Attempt(self.expected.lesson, self.student, NOTHING_READABLE, 0)
+
+    def work(self) -> Work:
+        """As it stands before [late] or a partner has a say, which needs `grade`."""
+        real = [each for number, each in self._attempts.items() if number != NOTHING_READABLE]
+        cards = [
+            Scorecard(each, read_hand_in_time(each.written_time, self.course.timezone), 0)
+            for each in real or [self._nothing_readable()]
+        ]
+        _, chosen = self.record.chosen.get((self.expected.lesson, self.student), (0, None))
+        choice = choose(cards, chosen, None, {})
+        return Work([self.student], cards, choice, chosen, [choice.counts], [])
+
+    def _file_hand_in(self, files: list[HandedIn], time: str, late: bool, grader: Grader) -> None:
+        serial = max(file.serial for file in files)
+        newest = max((each.serial for each in self._attempts.values()), default=0)
+        self._join_twins(files, time, late)
+        # What was weighed before stays decided, so an old zip never undoes a newer one or a repair.
+        spellings = [time]
+        if moment := read_hand_in_time(time, self.course.timezone):
+            spellings.append(f"{moment:%Y-%m-%d %H:%M:%S} UTC")  # as release 1.1 noted it
+        seen = set(self.receipt.seen)
+        if serial <= newest and any(_seen_as(files, each, late) <= seen for each in spellings):
+            return
+        self.receipt.seen = sorted(seen | _seen_as(files, time, late))
+        hand_in = max([self.record.last_hand_in, *(a.hand_in for a in self.news.values())]) + 1
+        for file in rank_notebooks(files, self.expected, grader):
+            self._add(file, hand_in, time, serial, late)
+
+    def _join_twins(self, files: list[HandedIn], time: str, late: bool) -> None:
+        """A hand-in that comes once with its time and once without is one attempt, with a time."""
+        entries = {file.entry: digest(file.content) for file in files}
+        serial = max(file.serial for file in files)
+        for twin in self._attempts.values():
+            same_place = twin.entry in entries or (serial and twin.serial == serial)
+            may_be_later = time and twin.time and self.receipt.system not in TIME_IS_IN_THE_NAME
+            if (
+                same_place
+                and twin.digest in entries.values()
+                and time != twin.time
+                and not may_be_later
+            ):
+                self.receipt.seen = sorted({*self.receipt.seen, *_seen_as(files, time, late)})
+                if time:
+                    self.news[twin.number] = replace(twin, time=time)
+
+    def _add(self, file: HandedIn, hand_in: int, time: str, serial: int, late: bool) -> None:
+        lesson, number = self.expected.lesson, max(self._attempts, default=0) + 1
+        notebook = f"{file.notebook or self.expected.notebooks[0]}.ipynb"
+        files = {notebook: file.content} | {n: c for n, c in file.files.items() if n != notebook}
+        if file.kind == NO_NOTEBOOK and is_safe(file.name):  # perhaps a helper that was forgotten
+            files[f"as-sent/{file.name}"] = file.content
+        waiting = self._attempts.get(NOTHING_READABLE) if number == 1 and not time else None
+        self.news[number] = Attempt(
+            lesson=lesson,
+            student=self.student,
+            number=number,
+            hand_in=hand_in,
+            entry=file.entry,
+            notebook=notebook,
+            files=keep_files(self.course, (lesson, self.student, number), files),
+            time=time,
+            typed_time=waiting.typed_time if waiting else None,
+            serial=serial,
+            late=late,
+            problem=file.problem,
+            answered=file.answered,
+            work=file.work,
+            points=file.points,
         )
-        receipt.note(owner.warning)
 
-    # Even with nothing to file: the student handed something in, and must not read as missing.
-    attempts.submitted.mkdir(parents=True, exist_ok=True)
-    attempts.take_stock()
-    before = receipt.counts
-    for time, late in sorted(hand_ins):
-        _file_hand_in(attempts, hand_ins[time, late], time, late, grader)
-    for (time, _), files in hand_ins.items():
-        lines += _lines(attempts, files, time, before)
-    return lines
+    def _lines(self, files: list[HandedIn], time: str, before: int) -> Iterator[Line]:
+        work = self.work()
+        counted = work.choice.counts.attempt
+        same = [file for file in files if digest(file.content) == counted.digest]
+        filed = min(same, key=lambda file: file.entry != counted.entry, default=None)
+        if time != counted.time and filed and filed.entry != counted.entry:
+            filed = None
+        for file in files:
+            fate: Fate = "filed"
+            if file is filed:
+                facts = [file.problem, "late" if counted.late else ""]
+                if before:
+                    unchanged = before == counted.number
+                    facts.append("as before" if unchanged else "replaces the one filed before")
+                why = "; ".join(filter(None, [*facts, time]))
+            elif filed and file not in same and digest(file.content) in counted.files.values():
+                why = "beside the notebook"
+            elif file.kind == THIS_LESSON:
+                fate, why = "superseded", f"attempt {counted.number} counts: {why_it_counts(work)}"
+            else:
+                fate, why = "ignored", file.problem
+            yield Line(file.entry, self.student, fate, why)
 
 
-def _utc(owner: Owner, attempts: Attempts) -> str:
+def _as_written(owner: Owner) -> str:
+    """With no zone unless the LMS gave one, so that it is read in the course's at each look."""
     if owner.time is None:
         return ""
-    time = owner.time.replace(tzinfo=owner.time.tzinfo or attempts.course.timezone)
-    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+    if owner.time.tzinfo:
+        return f"{owner.time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return f"{owner.time:%Y-%m-%d %H:%M:%S}"
 
 
 def _seen_as(files: list[HandedIn], time: str, late: bool) -> set[str]:
-    return {digest(file.content, f"{time or None} {late}".encode())[:16] for file in files}
-
-
-def _join_twins(attempts: Attempts, files: list[HandedIn], time: str, late: bool) -> None:
-    """A hand-in that comes once with its time and once without is one attempt, with that time."""
-    receipt, entries = attempts.receipt, {file.entry: digest(file.content) for file in files}
-    serial = max(file.serial for file in files)
-    for number, twin in enumerate(receipt.attempts, 1):
-        same_place = twin.entry in entries or (serial and twin.serial == serial)
-        if not same_place or twin.digest not in entries.values() or (time and twin.time):
-            continue
-        if time != twin.time:
-            receipt.seen = sorted({*receipt.seen, *_seen_as(files, time, late)})
-        if time:
-            twin.time = time
-            in_place = [attempts.submitted] if number == receipt.counts else []
-            for folder in [attempts.folder(number), *in_place]:
-                write_atomically(folder / TIMESTAMP_FILE, f"{time} UTC")
-
-
-def _file_hand_in(
-    attempts: Attempts, files: list[HandedIn], time: str, late: bool, grader: Grader
-) -> None:
-    receipt, counted = attempts.receipt, attempts.receipt.counted
-    serial = max(file.serial for file in files)
-    _join_twins(attempts, files, time, late)
-    seen_as = _seen_as(files, time, late)
-    newest = max((each.serial for each in receipt.attempts), default=0)
-    # What was weighed before stays decided, so an old zip never undoes a newer one or a repair.
-    if counted and seen_as <= set(receipt.seen) and serial <= newest:
-        for file in files:
-            if digest(file.content) == counted.digest:  # release 1.0 filed the notebook alone
-                write_files(attempts.submitted, files_beside(file, files, attempts.expected))
-        if notebook_file(attempts.submitted, attempts.expected.notebooks) is None:
-            attempts.use(receipt.counts, receipt.why)
-        return
-    ranked, why = rank_notebooks(files, attempts.expected, grader)
-    hand_in = attempts.next_hand_in()
-    best, *_ = [attempts.add(file, hand_in, time, serial, late) for file in ranked]
-    receipt.seen = sorted({*receipt.seen, *seen_as})
-    if counted is None:
-        attempts.use(best, why or "it is the only one")
-    elif not receipt.chosen_among and receipt.attempts[best - 1].replaces(counted):
-        later = receipt.attempts[best - 1].is_later_than(counted)
-        attempts.use(
-            best, why or ("it is the latest" if later else "it is the latest with answers")
-        )
-    elif not receipt.chosen_among and receipt.attempts[best - 1].is_later_than(counted):
-        receipt.why = "the later hand-in is blank or cannot be graded"
-    elif receipt.why == "it is the only one":
-        receipt.why = "it is the latest"
-
-
-def _lines(attempts: Attempts, files: list[HandedIn], time: str, before: int) -> list[Line]:
-    receipt, counted = attempts.receipt, attempts.receipt.counted
-    assert counted
-    same = [file for file in files if digest(file.content) == counted.digest]
-    filed = min(same, key=lambda file: file.entry != counted.entry, default=None)
-    if time != counted.time and filed and filed.entry != counted.entry:
-        filed = None
-    beside = files_beside(filed, files, attempts.expected) if filed else {}
-    lines = []
-    for file in files:
-        fate: Fate = "filed"
-        if file is filed:
-            facts = [file.problem, "late" if counted.late else ""]
-            if before:
-                unchanged = before == receipt.counts
-                facts.append("as before" if unchanged else "replaces the one filed before")
-            why = "; ".join(filter(None, [*facts, time and f"{time[:16]} UTC"]))
-        elif file.content in beside.values():
-            why = "beside the notebook"
-        elif file.kind == THIS_LESSON:
-            fate, why = "superseded", f"attempt {receipt.counts} counts: {receipt.why}"
-        else:
-            fate, why = "ignored", file.problem
-        lines.append(Line(file.entry, attempts.student, fate, why))
-    return lines
+    stamp = time.removesuffix(" UTC") if time.endswith(" UTC") else time and f"{time} local"
+    return {digest(file.content, f"{stamp or None} {late}".encode())[:16] for file in files}

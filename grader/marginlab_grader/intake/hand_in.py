@@ -34,12 +34,10 @@ def read_entry(entry: Entry, limits: Limits) -> bytes:
     return entry.read()
 
 
-def rank_notebooks(
-    hand_in: list[HandedIn], expected: Expected, grader: Grader
-) -> tuple[list[HandedIn], str]:
-    """The hand-in's attempts, best first and each with its files, and why the first is best.
+def rank_notebooks(hand_in: list[HandedIn], expected: Expected, grader: Grader) -> list[HandedIn]:
+    """The hand-in's attempts, best first and each with its files.
 
-    Several notebooks of the lesson that differ are marked, to find the one that earns most.
+    Several notebooks of the lesson that differ are graded, to find the one that earns most.
     """
 
     ranked = sorted(hand_in, key=_promise, reverse=True)
@@ -61,16 +59,10 @@ def rank_notebooks(
         each for each in attempts if each in distinct.values() and (each.answered or each.files)
     ]
     if len(rivals) < 2:
-        return attempts, "it answers most" if len(distinct) > 1 else ""
+        return attempts
     earnings = {each: _earnings(each, *grader()) for each in rivals[:MOST_TRIED]}
-    best, second, *_ = sorted(earnings, key=earnings.__getitem__, reverse=True)
-    why = f"it earns {best.points:g} automatic points, and the next best {second.points:g}"
-    if best.points == second.points:
-        more = earnings[best][1] > earnings[second][1]
-        why = f"it earns as many points, and has {'more' if more else 'as many'} written answers"
-    if len(rivals) > MOST_TRIED:
-        why += f" (only {MOST_TRIED} were tried)"
-    return sorted(attempts, key=lambda each: each is not best), why
+    best = max(earnings, key=earnings.__getitem__)
+    return sorted(attempts, key=lambda each: each is not best)
 
 
 def _promise(file: HandedIn) -> tuple[object, ...]:

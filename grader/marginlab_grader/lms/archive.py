@@ -125,7 +125,9 @@ class Archive:
                     if not refusal and (content := tar.extractfile(member)):
                         with spool.open("wb") as file:
                             shutil.copyfileobj(content, file)
-        except (*TAR_DAMAGE, ValueError):
+        except (*TAR_DAMAGE, ValueError) as error:
+            if getattr(error, "errno", None):  # the disk's trouble, and not the archive's
+                raise
             raise CannotRead("it is not a tar archive, or it is damaged or cut short") from None
 
     def _zip_entries(self, path: Path, inside: tuple[str, ...]) -> Iterator[Entry]:

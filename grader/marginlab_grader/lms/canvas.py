@@ -10,7 +10,6 @@ from itertools import chain, takewhile
 from pathlib import Path
 
 from marginlab_grader.course.roster import Person
-from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.class_lists import (
     Listed,
@@ -32,6 +31,7 @@ from marginlab_grader.plumbing.sheets import (
     tidy,
 )
 from marginlab_grader.plumbing.words import plain_number
+from marginlab_grader.standings.rows import LessonStandings
 
 ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
 TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from marginlab_grader.course.people import Links, loose
 from marginlab_grader.course.roster import Person, same_name
-from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.plumbing.sheets import Row, Sheet
+from marginlab_grader.standings.rows import LessonStandings
 
 EMAIL_TITLES = ("email", "email address", "e-mail")
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from marginlab_grader.course.standing import LessonStandings, flagged_rows
 from marginlab_grader.plumbing.sheets import Row, Sheet
+from marginlab_grader.standings.rows import LessonStandings, flagged_rows
 
 EXCUSED = "EX"
 
@@ -46,7 +46,7 @@ def fill_column(
                 line[column] = sheet.number(min(mark, maximum) if capped else mark)
             written.append(row)
     title = sheet.header[column]
-    sheet.marks_written += len(written)
+    sheet.written[standings.lesson] = {row.student for row in written}
     return [
         f"{standings.lesson}: {len(written)} marks out of {maximum:g} in the column {title!r}",
         *notes,

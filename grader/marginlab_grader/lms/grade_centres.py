@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms import blackboard, brightspace
 from marginlab_grader.lms.class_lists import rows_by_student
 from marginlab_grader.lms.columns import column_for
 from marginlab_grader.lms.fill import fill_column
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import Sheet, read_sheet
+from marginlab_grader.standings.rows import LessonStandings
 
 SYSTEMS = {
     "blackboard": (

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from marginlab_grader.course.folder import Course
-from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.notebook.cells import Cell, grade_id
 from marginlab_grader.notebook.sanitise import as_typed
 from marginlab_grader.plumbing.files import digest
+from marginlab_grader.record.contents import Record
+from marginlab_grader.record.store import StoredRecord
+from marginlab_grader.standings.rows import LessonStandings, Standing
+from marginlab_grader.standings.scorecards import Scorecard
 
 SHORTEST_NAME = 5  # a shorter id may be a number in the answer, as a lone name may be a word
 
@@ -29,14 +31,21 @@ class Answer:
         return digest(json.dumps([text, self.pictures], sort_keys=True).encode())[:20]
 
 
-def answers_of(course: Course, standings: LessonStandings, row: Standing) -> dict[str, Answer]:
-    """By cell."""
-    cells = course.read_autograded(row.work_of, standings.lesson)["cells"]
+def slot_of(record: Record, lesson: str, student: str, cell: str) -> str:
+    """What a marker's page calls one student's cell. It leads to nobody without the record."""
+    return digest(json.dumps([record.course, lesson, student, cell]).encode())[:32]
+
+
+def answers_of(
+    record: StoredRecord, standings: LessonStandings, row: Standing, card: Scorecard
+) -> dict[str, Answer]:
+    """Those of one of the row's attempts, by cell."""
+    cells = record.autograded(card.grading)["cells"] if card.grading else []
     names = "|".join(map(re.escape, sorted(_names(standings, row), key=len, reverse=True)))
     return {
         grade_id(cell): _answer(cell, rf"(?i)(?<!\w)(?:{names or '(?!)'})(?!\w)")
         for cell in cells
-        if grade_id(cell) in standings.questions
+        if grade_id(cell) in standings.source.questions
     }
 
 

@@ -5,34 +5,36 @@ from collections.abc import Iterator
 
 from marginlab.checking.report import WAITING
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.history import read_history
 from marginlab_grader.course.releases import Releases
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import LessonStandings, Standing
-from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
+from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, Notebook, grade_id
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.plumbing.words import plain_number
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.standings.moves import describe_move
+from marginlab_grader.standings.reasons import describe_attempts, who_marked
+from marginlab_grader.standings.rows import LessonStandings, Standing
+from marginlab_grader.steps.opening import opened
 
 
 def explain_marks(course: Course, lesson: str, student: str) -> list[str]:
-    standings = class_standing(course, lesson)
-    student = course.student([lesson], student, also=[each.student for each in standings.students])
-    theirs = [each for each in standings.students if each.student == student]
-    row, *_ = theirs or [r for r in standings.students if r.group and student in r.group.teams]
+    with opened(course) as current:
+        standings, row = current.standings(lesson), current.row(lesson, student)
+        notebook = current.record.autograded(row.grading) if row.grading else {"cells": []}
+        recorded = [each for each in current.record.moves if each.lesson == lesson]
+        moves = recorded + [each.move for each in current.moves() if each.move.lesson == lesson]
     points = "no total" if row.total is None else f"{plain_number(row.total)} of {row.maximum:g}"
     if row.total is None and row.so_far is not None:
         points = f"{plain_number(row.so_far)} of {row.maximum:g} so far"
-    sections = {"Group": _group(row), "Attempts": _attempts(row, lesson)}
+    sections = {"Group": _group(row), "Attempts": _attempts(row)}
     if row.result:
         sections["Lesson"] = [_versions(course, lesson, row.result)]
-        sections["Marks"] = list(_marks(course, standings, row, row.result))
+        sections["Marks"] = list(_marks(notebook, standings, row, row.result))
         sections["Repairs"] = row.result.repairs
     elif row.work_of:
         sections["Marks"] = ["Run `marginlab grade`: there is no result for the work as it now is."]
     sections["Lateness"], sections["Flags"] = row.how_late, row.flags + standings.notes
-    moves = [move for move in read_history(course, lesson) if move.student == row.student]
-    sections["History"] = [f"{move.time}  {move}" for move in moves]
+    theirs = [move for move in moves if move.student == row.student]
+    sections["History"] = [f"{move.time}  {describe_move(move)}" for move in theirs]
     lines = [f"{row.label}, {lesson}: {points} ({row.status})"]
     for title, said in sections.items():
         if said:
@@ -47,11 +49,8 @@ def _group(row: Standing) -> list[str]:
     return [f"{row.group.name}: {', '.join(row.group.members)}{filed}"]
 
 
-def _attempts(row: Standing, lesson: str) -> list[str]:
-    if not row.work_of:
-        return ["nothing was handed in"]
-    attempts = row.work_receipt.describe_attempts() if row.work_receipt else []
-    return attempts or [f"the file in submitted/{row.work_of}/{lesson}"]
+def _attempts(row: Standing) -> list[str]:
+    return describe_attempts(row.work, row.work_of) if row.work else ["nothing was handed in"]
 
 
 def _versions(course: Course, lesson: str, result: Result) -> str:
@@ -64,17 +63,17 @@ def _versions(course: Course, lesson: str, result: Result) -> str:
 
 
 def _marks(
-    course: Course, standings: LessonStandings, row: Standing, result: Result
+    notebook: Notebook, standings: LessonStandings, row: Standing, result: Result
 ) -> Iterator[str]:
-    notebook = course.read_autograded(row.work_of, standings.lesson)
+    assert row.card
     cells = {grade_id(cell): cell for cell in notebook["cells"]}
     width = max(len(cell.removeprefix(TEST_PREFIX)) for cell in standings.points)
     for cell, worth in standings.points.items():
-        name, grade = cell.removeprefix(TEST_PREFIX), row.grades[cell]
+        name, mark = cell.removeprefix(TEST_PREFIX), row.marks[cell]
         score = plain_number(row.score(cell)) or "–"
         yield f"{name:{width}}  {score:>4} of {worth:g}  {_who(row, result, cell)}"
         exercise = result.exercises.get(name)
-        if grade.auto is not None and grade.auto < worth and cell not in result.not_given:
+        if mark.auto is not None and mark.auto < worth and cell not in result.not_given:
             witness = "It is blank." if name in result.blank else shown_to_markers(cells[cell])
             if exercise and "\n" not in exercise.explanation and name not in result.blank:
                 undefined = witness.startswith(f"{WAITING} {name}: not answered")
@@ -82,25 +81,25 @@ def _marks(
             yield textwrap.indent(witness, "    ")
         elif exercise and exercise.follow_through:
             yield f"    Follow-through: graded with a right {', '.join(exercise.follow_through)}."
-        for text, got in row.given[cell].ticks.items() if cell in row.given else ():
-            yield f"    {'Got' if got else 'Missed'}: {text}"
-        for comment in filter(None, map(row.comments.get, dict.fromkeys([name, cell]))):
+        for item, got in zip(mark.items, mark.got, strict=True):
+            yield f"    {'Got' if got else 'Missed'}: {item.text}"
+        for comment in filter(None, map(row.card.comments.get, dict.fromkeys([name, cell]))):
             yield textwrap.indent(f"Comment: {comment}", "    ")
     if row.penalty:
         yield f"late penalty: −{plain_number(row.penalty)}, from {plain_number(row.earned)} earned"
 
 
 def _who(row: Standing, result: Result, cell: str) -> str:
-    grade = row.grades[cell]
-    extra = f", with {grade.extra:g} of extra credit" if grade.extra else ""
-    if grade.manual is not None:
-        overruled = "" if grade.auto is None else f", in place of the grader's {grade.auto:g}"
-        return f"{row.given[cell].how if cell in row.given else 'by hand'}{overruled}{extra}"
-    if cell in row.held:
-        return f"held: {row.held[cell].cause}. {row.held[cell].advice}."
-    if cell in result.not_given and grade.auto is not None:
-        return f"{'excused' if cell in row.excused else 'given'}, as marginlab.toml says"
-    return "waits for a person" if grade.auto is None else f"by the grader{extra}"
+    mark = row.marks[cell]
+    extra = f", with {mark.extra:g} of extra credit" if mark.extra else ""
+    if mark.given:
+        overruled = "" if mark.auto is None else f", in place of the grader's {mark.auto:g}"
+        return f"{who_marked(mark.given)}{overruled}{extra}"
+    if mark.auto is None and cell in result.held:
+        return f"held: {result.held[cell].cause}. {result.held[cell].advice}."
+    if cell in result.not_given and mark.auto is not None:
+        return f"{'excused' if row.score(cell) is None else 'given'}, as marginlab.toml says"
+    return "waits for a person" if mark.auto is None else f"by the grader{extra}"
 
 
 def shown_to_markers(test: Cell) -> str:

@@ -1,6 +1,6 @@
 """`marginlab feedback`: a page for each student.
 
-A page is built from the student's own text, the marks and result.json. Nothing that a test cell
+A page is built from the student's own text, the marks and the result. Nothing that a test cell
 holds or that the graded process printed is read, so no hidden input can reach it.
 """
 
@@ -12,7 +12,6 @@ from marginlab_grader.batch.leads import add_leads
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.questions import Question, questions_of
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.course.standing import Grade, LessonStandings, Standing
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.sanitise import as_typed
@@ -20,14 +19,17 @@ from marginlab_grader.pages.feedback_zips import feedback_zip
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.record.store import StoredRecord
+from marginlab_grader.standings.rows import LessonStandings, Standing
+from marginlab_grader.standings.scorecards import CellMark
+from marginlab_grader.steps.opening import opened
 
 
 @dataclass
 class Section:
     cell: str
     points: float
-    grade: Grade
+    mark: CellMark
     exercise: ExerciseResult | None = None
     question: Question | None = None
     code: list[str] = field(default_factory=list)
@@ -52,17 +54,21 @@ def write_feedback(
             raise UserError(f"The zip holds one lesson. Name one of {', '.join(lessons)}.")
     notes = []
     for lesson in lessons:
-        with course.locked():
-            standings, pages = class_standing(course, lesson), {}
+        with opened(course) as current:
+            standings, pages = current.standings(lesson), {}
             add_leads(course, standings, advance)
             for row in standings.students:
                 path = course.root / "feedback" / row.student / lesson / f"{lesson}.html"
                 if row.result and row.status != "stale":
                     try:
-                        write_atomically(path, feedback_page(course, standings, row))
-                        pages[row.student] = path
+                        page = feedback_page(current.record, standings, row)
+                    except UserError:
+                        raise
                     except Exception as error:  # no one student's work stops the class
                         notes.append(f"No page for {row.label}: {type(error).__name__}: {error}")
+                    else:
+                        write_atomically(path, page)
+                        pages[row.student] = path
                 elif row.status == "unreadable":
                     notes.append(f"No page for {row.label}: {row.flags[0]}.")
                 elif row.status not in ("missing", "excused"):
@@ -74,26 +80,30 @@ def write_feedback(
         if unmarked := sum(row.status == "not yet marked" for row in standings.students):
             notes.append(f"{unmarked} of them say that written answers are not yet marked.")
         if held := sum(row.status == "held" for row in standings.students):
-            notes.append(f"{held} of them say that an answer is held for you to decide.")
+            notes.append(f"{held} of them say that something is held for you to decide.")
         if moodle_zip:
-            content, said = feedback_zip(standings, {s: p.read_bytes() for s, p in pages.items()})
+            content, said = feedback_zip(
+                current.record, standings, {s: p.read_bytes() for s, p in pages.items()}
+            )
             write_atomically(moodle_zip, content)
             notes += [*said, f"Wrote {moodle_zip}"]
     return notes
 
 
-def feedback_page(course: Course, standings: LessonStandings, row: Standing) -> str:
-    assert row.result
-    cells = course.read_autograded(row.work_of, standings.lesson)["cells"]
+def feedback_page(record: StoredRecord, standings: LessonStandings, row: Standing) -> str:
+    assert row.card and row.grading and row.result
+    cells = record.autograded(row.grading)["cells"]
     as_they_had_them = questions_of({"cells": cells}).items()
-    asked = standings.questions | {cell: each for cell, each in as_they_had_them if each.text}
+    asked = standings.source.questions | {
+        cell: each for cell, each in as_they_had_them if each.text
+    }
     theirs = [cell for cell in cells if _role(cell) in ("answer", "own", "written")]
     named = {grade_id(cell): cell for cell in theirs}
     code = [cell["source"] for cell in theirs if _role(cell) != "written"]
-    sections, comments = [], dict(row.comments)
+    sections, comments = [], dict(row.card.comments)
     for cell, points in standings.points.items():
         name = cell.removeprefix(TEST_PREFIX)
-        section = Section(cell, points, row.grades[cell], row.result.exercises.get(name))
+        section = Section(cell, points, row.marks[cell], row.result.exercises.get(name))
         section.question = asked.get(cell)
         section.comments = [comments.pop(each) for each in (name, cell) if each in comments]
         if section.exercise:

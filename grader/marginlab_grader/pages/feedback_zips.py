@@ -4,11 +4,12 @@ import json
 from pathlib import PurePosixPath
 
 from marginlab_grader.course.roster import Receipt
-from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms.brightspace import BRIGHTSPACE
 from marginlab_grader.lms.canvas import CANVAS
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import zipped
+from marginlab_grader.record.contents import Record
+from marginlab_grader.standings.rows import LessonStandings
 
 WHERE_TO_UPLOAD = {
     "Moodle": "Upload multiple feedback files in a zip",
@@ -17,9 +18,13 @@ WHERE_TO_UPLOAD = {
 }
 
 
-def feedback_zip(standings: LessonStandings, pages: dict[str, bytes]) -> tuple[bytes, list[str]]:
+def feedback_zip(
+    record: Record, standings: LessonStandings, pages: dict[str, bytes]
+) -> tuple[bytes, list[str]]:
     """`pages` are by student. Also returns what the instructor should be told."""
-    systems = [r.system for row in standings.students if (r := row.receipt or row.work_receipt)]
+    of_lesson = record.roster.receipts.get(standings.lesson, {})
+    found = (row.receipt or of_lesson.get(row.work_of) for row in standings.students)
+    systems = [receipt.system for receipt in found if receipt]
     if not (takers := [each for each in systems if each in WHERE_TO_UPLOAD]):
         raise UserError(
             f"{standings.lesson} was not collected from Moodle, Brightspace or Canvas, so there is "
@@ -27,10 +32,16 @@ def feedback_zip(standings: LessonStandings, pages: dict[str, bytes]) -> tuple[b
         )
     system, notes, files = max(set(takers), key=takers.count), [], {}
     for row in (each for each in standings.students if each.student in pages):
-        receipt, name = row.receipt, f"feedback-{standings.lesson}"
+        whose, name = row.student, f"feedback-{standings.lesson}"
         if row.group and row.work_of in row.group.teams:  # the LMS knows only the group's folder
-            receipt, name = row.work_receipt, f"{name}-{row.student}"
-        if file := _file_for(system, receipt, f"{name}.html", pages[row.student]):
+            whose, name = row.work_of, f"{name}-{row.student}"
+        attempts = [row.card.attempt] if row.card and whose == row.work_of else []
+        entries = [
+            each.entry for each in attempts + record.attempts_of(standings.lesson, whose)[::-1]
+        ]
+        if file := _file_for(
+            system, of_lesson.get(whose), entries, f"{name}.html", pages[row.student]
+        ):
             files[file[0]] = file[1]
         else:
             notes.append(f"{row.label} did not hand in through {system}, and is not in the zip.")
@@ -38,13 +49,12 @@ def feedback_zip(standings: LessonStandings, pages: dict[str, bytes]) -> tuple[b
 
 
 def _file_for(
-    system: str, receipt: Receipt | None, name: str, page: bytes
+    system: str, receipt: Receipt | None, entries: list[str], name: str, page: bytes
 ) -> tuple[str, bytes] | None:
     if receipt is None or receipt.system != system:
         return None
     if system == "Moodle":
         return (f"{receipt.folder}/{name}", page) if receipt.folder else None
-    entries = [receipt.entry, *(attempt.entry for attempt in reversed(receipt.attempts))]
     pattern = BRIGHTSPACE if system == "Brightspace" else CANVAS
     parts = (part for entry in entries for part in entry.split("/"))
     if (match := next(filter(None, map(pattern.fullmatch, parts)), None)) is None:

@@ -1,18 +1,22 @@
-"""`marginlab mark --import`: markers' files into the gradebook. No doubtful mark is applied."""
+"""`marginlab mark --import`: markers' files into the record. No doubtful mark is applied."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.questions import GivenMark, Question, rubric_warnings
-from marginlab_grader.course.standing import Standing
-from marginlab_grader.pages.answers import answers_of
-from marginlab_grader.pages.marks_files import read_marks_file
-from marginlab_grader.views.given_marks import Slot, give, slots
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.course.questions import rubric_warnings
+from marginlab_grader.course.rubrics import same_ticks
+from marginlab_grader.pages.answers import answers_of, slot_of
+from marginlab_grader.pages.marks_files import Entry, read_marks_file
+from marginlab_grader.record.contents import Record
+from marginlab_grader.record.facts import Comment, ManualMark, OnAnswer
+from marginlab_grader.standings.reasons import attempt_name
+from marginlab_grader.standings.rows import LessonStandings, Work
+from marginlab_grader.standings.rubrics import as_it_counts
+from marginlab_grader.standings.scorecards import Scorecard
+from marginlab_grader.steps.opening import opened
 
 
 class NotApplied(Exception):
@@ -21,83 +25,116 @@ class NotApplied(Exception):
 
 def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str]:
     """Returns what the instructor should be told."""
-    by_slot: dict[str, list[GivenMark]] = defaultdict(list)
-    for slot_id, entry in [each for path in files for each in read_marks_file(path, lesson)]:
-        by_slot[slot_id].append(entry)
-    with course.locked():
-        standings, known = class_standing(course, lesson), slots(course, lesson)
-        rows = {row.work_of: row for row in standings.one_row_for_each_work}
-        answers = cache(lambda student: answers_of(course, standings, rows[student]))
-        to_give, refused, unchanged = [], [], 0
-        for slot in filter(None, map(known.get, by_slot)):
-            row, question = rows.get(slot.student), standings.questions.get(slot.cell)
+    entries = [entry for path in files for entry in read_marks_file(path, lesson)]
+    with opened(course) as current:
+        record, standings = current.record, current.standings(lesson)
+        places, questions = _places(record, standings), standings.source.questions
+        rows = {s: row for row in standings.students if row.work for s in row.work.everyone}
+        answers = cache(
+            lambda card: answers_of(record, standings, rows[card.attempt.student], card)
+        )
+        by_answer: dict[tuple[Work | None, str, str], list[Entry]] = defaultdict(list)
+        for entry in (each for each in entries if each.slot in places):
+            student, cell = places[entry.slot]
+            by_answer[rows[student].work if student in rows else None, cell, entry.answer].append(
+                entry
+            )
+        news, refused, aside, unchanged = list[OnAnswer](), [], [], 0
+        for (work, cell, answer), theirs in by_answer.items():
+            student = places[theirs[0].slot][0]
+            label = rows[student].label if student in rows else student
             try:
-                if not (row and row.result and question):
-                    raise NotApplied(_why_not_current(row, question))
-                answer = answers(slot.student)[slot.cell].digest
-                mark = _agreed_mark(by_slot[slot.id], question, answer, row.result.submission)
-                if _is_news(mark, slot, row):
-                    to_give.append((slot, mark))
-                else:
-                    unchanged += 1
+                if work is None or cell not in questions:
+                    raise NotApplied(
+                        "it is no longer a written question of work that was handed in"
+                    )
+                graded = (card for card in [*work.in_play, *work.cards[::-1]] if card.grading)
+                holding = (
+                    c for c in graded if cell in answers(c) and answers(c)[cell].digest == answer
+                )
+                if (card := next(holding, None)) is None:
+                    raise NotApplied("the answer has changed since it was marked")
+                found = _news(record, standings, work, card, cell, theirs)
             except NotApplied as reason:
-                refused.append(f"  {row.label if row else slot.student}, {slot.cell}: {reason}")
-        if to_give:
-            give(course, to_give)
-            standings = class_standing(course, lesson)
-    counts = Counter(mark.marker for _, mark in to_give)
+                refused.append(f"  {label}, {cell}: {reason}")
+                continue
+            news += found
+            unchanged += not any(isinstance(each, ManualMark) for each in found)
+            if found and card not in work.to_grade:
+                aside.append(
+                    f"  {label}, {cell}: the answer has changed since it was marked, so the mark "
+                    f"stays with {attempt_name(work, card)}"
+                )
+        record.add(news)
+        standings = current.standings(lesson)
+    counts = Counter(each.marker for each in news if isinstance(each, ManualMark))
     by = f" ({', '.join(f'{n} by {marker}' for marker, n in counts.items())})" if counts else ""
-    lines = [f"{lesson}: imported {len(to_give)} marks{by}; {unchanged} were already there."]
+    lines = [
+        f"{lesson}: imported {counts.total()} marks{by}; {unchanged} were already there.",
+        *aside,
+    ]
     if refused:
         lines += [f"{len(refused)} were NOT applied. Formgrader can settle them:", *sorted(refused)]
-    if strangers := len(by_slot.keys() - known.keys()):
-        lines.append(f"{strangers} were NOT applied: they are of another course's gradebook.")
-    waiting = sum(
-        row.grades[cell].score is None
-        for row in standings.one_row_for_each_work
-        for cell in standings.questions
-        if row.status in ("held", "not yet marked")
-    )
-    lines += rubric_warnings(lesson, standings.questions)
-    return [*lines, f"{waiting} written answers are still unmarked."]
+    if strangers := len({entry.slot for entry in entries} - places.keys()):
+        lines.append(f"{strangers} were NOT applied: their course or question is another.")
+    waiting = {
+        (work, answer)
+        for work in standings.works
+        for card in work.in_play
+        for answer in card.unmarked
+        if answer[0] in questions and card.is_current
+    }
+    lines += rubric_warnings(lesson, questions)
+    return [*lines, f"{len(waiting)} written answers are still unmarked."]
 
 
-def _why_not_current(row: Standing | None, question: Question | None) -> str:
-    if question is None:
-        return "it is no longer a written question"
-    if row is None:
-        return "this work no longer counts"
-    return "the work or the lesson has changed; run `marginlab grade`, and import again"
+def _places(record: Record, standings: LessonStandings) -> dict[str, tuple[str, str]]:
+    """The student and the cell that each slot stands for."""
+    lesson = standings.lesson
+    return record.earlier_slots.get(lesson, {}) | {
+        slot_of(record, lesson, student, cell): (student, cell)
+        for student in record.attempts[lesson]
+        for cell in standings.source.questions
+    }
 
 
-def _agreed_mark(entries: list[GivenMark], question: Question, answer: str, work: str) -> GivenMark:
-    """Each marker's latest, if they agree."""
-    entries = sorted((each for each in entries if each.answer == answer), key=lambda e: e.time)
-    if not entries:
-        raise NotApplied("the answer has changed since it was marked")
-    latest = {entry.marker: entry for entry in entries}
-    marks = [_as_mark(entry, question, work) for entry in latest.values()]
-    if len({mark.score for mark in marks}) > 1:
-        raise NotApplied(" and ".join(f"{mark.marker} gives {mark.score:g}" for mark in marks))
-    return marks[0]
-
-
-def _as_mark(entry: GivenMark, question: Question, work: str) -> GivenMark:
-    """As if it had been imported at once, and had followed each edit since."""
-    scaled = round(entry.score * question.points / (entry.worth or 1), 9)
-    if (mark := replace(entry, work=work).under(question, scaled)) is None:
-        raise NotApplied("the rubric's items have changed since the page was written")
-    return mark
-
-
-def _is_news(mark: GivenMark, slot: Slot, row: Standing) -> bool:
-    """A marker may correct their own mark, and nobody else's."""
-    manual, given = row.grades[slot.cell].manual, row.given.get(slot.cell)
-    if manual is None or given and given.is_of_another_answer(mark.answer, mark.work):
-        return True
-    if given and given.marker == mark.marker:
-        return mark.time > given.time
-    if abs(manual - mark.score) > 1e-6:
-        holder = given.marker if given else "Formgrader"
-        raise NotApplied(f"{mark.marker} gives {mark.score:g}, but {holder} gave {manual:g}")
-    return False
+def _news(
+    record: Record,
+    standings: LessonStandings,
+    work: Work,
+    card: Scorecard,
+    cell: str,
+    entries: list[Entry],
+) -> list[OnAnswer]:
+    """A marker may correct only their own mark. The comments of equal marks are all kept."""
+    assert card.grading
+    # Each entry that is taken in leaves a comment, if only an empty one, and so is known again.
+    known = [each for each in card.given.get(cell, ()) if isinstance(each, Comment)]
+    latest = {entry.marker: entry for entry in sorted(entries, key=lambda entry: entry.time)}
+    fresh = [
+        e
+        for e in latest.values()
+        if not any(k.marker == e.marker and k.time >= e.time for k in known)
+    ]
+    student, history = card.attempt.student, record.rubrics[standings.lesson, cell]
+    place = standings.lesson, student, card.attempt.number, cell, card.grading.answers.get(cell, "")
+    partners = [each for each in work.everyone if each != student]
+    marks, comments, scores = [], list[OnAnswer](), {}
+    for entry in fresh:
+        if entry.items and not same_ticks(entry.items, entry.got, standings.source.rubric(cell)):
+            raise NotApplied("the rubric's items have changed since the page was written")
+        by = entry.marker, entry.time, partners
+        marks.append(ManualMark(*place, *by, entry.score, entry.out_of, entry.items, entry.got))
+        comments.append(Comment(*place, *by, entry.comment))
+        scores[entry.marker] = as_it_counts(marks[-1], history, standings.points[cell])[0]
+    gives = " and ".join(f"{marker} gives {score:g}" for marker, score in scores.items())
+    if len(set(scores.values())) > 1:
+        raise NotApplied(gives)
+    now = card.marks[cell]
+    if now.given is None or now.manual is None:
+        return [*marks[:1], *comments]
+    if own := [mark for mark in marks if mark.marker == now.given.marker]:
+        return [*own, *comments]
+    if any(abs(now.manual - score) > 1e-6 for score in scores.values()):
+        raise NotApplied(f"{gives}, but {now.given.marker or 'Formgrader'} gave {now.manual:g}")
+    return comments

@@ -7,19 +7,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from marginlab_grader.autograding.rebuilding.written import MAY_BE_ELSEWHERE
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.questions import Question, rubric_warnings
-from marginlab_grader.course.standing import LessonStandings, Standing
-from marginlab_grader.pages.answers import Answer, answers_of
+from marginlab_grader.course.rubrics import Items, most_of
+from marginlab_grader.pages.answers import Answer, answers_of, slot_of
+from marginlab_grader.pages.marks_files import MARKS_FORMAT
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.plumbing.words import some_of
-from marginlab_grader.views.given_marks import slots
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.record.store import StoredRecord
+from marginlab_grader.standings.rows import LessonStandings, Standing
+from marginlab_grader.standings.rubrics import scaled_items
+from marginlab_grader.standings.scorecards import Scorecard
+from marginlab_grader.steps.opening import opened
 
-MARKS_FORMAT = 1
 ONLY_MARKER = "marker"
 MOST_ITEMS = 9  # one for each number key
 
@@ -29,6 +31,7 @@ class Pile:
     """The same answer to one question, from one student or several."""
 
     question: Question
+    items: Items  # of its rubric, with the points that they earn today
     answer: Answer
     slots: list[str] = field(default_factory=list)
 
@@ -38,20 +41,20 @@ def write_marking_pages(course: Course, lesson: str, markers: str, out: Path) ->
     names = _read_markers(markers)
     if out.exists() and not out.is_dir() or out.suffix.lower() in (".html", ".json"):
         raise UserError(f"--out must name a folder, not {out}.")
-    with course.locked():
-        standings = class_standing(course, lesson)
-        piles = unmarked(course, standings)
+    with opened(course) as current:
+        standings = current.standings(lesson)
+        piles = unmarked(current.record, standings)
     notes = _left_out(standings)
     if not piles:
         return [f"{lesson}: no written answer is waiting for a mark.", *notes]
-    for question in (each[0].question for each in piles):
-        _refuse_a_rubric_that_cannot_be_used(lesson, question)
+    for question, items in ((each[0].question, each[0].items) for each in piles):
+        _refuse_a_rubric_that_cannot_be_used(lesson, question, items)
         if not question.items:
             notes.append(
                 f"{question.name} takes a typed number. For keys, make its rubric a list in which "
                 'every entry reads like "- 1 point: …".'
             )
-    notes += rubric_warnings(lesson, standings.questions)
+    notes += rubric_warnings(lesson, standings.source.questions)
     lines = []
     for name, share in zip(names, _shares(piles, len(names)), strict=True):
         path = out / f"{lesson}-{_in_a_file_name(name)}.html"
@@ -77,39 +80,51 @@ def _in_a_file_name(name: str) -> str:
     return re.sub(r"\W+", "-", name).strip("-")[:60] or ONLY_MARKER
 
 
-def unmarked(course: Course, standings: LessonStandings) -> list[list[Pile]]:
+def unmarked(record: StoredRecord, standings: LessonStandings) -> list[list[Pile]]:
     """For each question that has any. Their order says nothing of whose they are."""
-    ids = {(slot.student, slot.cell): slot.id for slot in slots(course, standings.lesson).values()}
+    lesson, questions = standings.lesson, standings.source.questions
     piles: dict[str, dict[str, Pile]] = defaultdict(dict)
     for row in standings.one_row_for_each_work:
-        if not row.result or row.status not in ("graded", "held", "not yet marked"):
-            continue
-        work = row.result.submission
-        if row.status == "graded" and all(given.work == work for given in row.given.values()):
-            continue
-        for cell, answer in answers_of(course, standings, row).items():
-            question, given = standings.questions[cell], row.given.get(cell)
-            is_rewritten = given and given.is_of_another_answer(answer.digest, work)
-            if (row.grades[cell].score is None or is_rewritten) and _is_for_a_page(row, question):
-                pile = piles[cell].setdefault(answer.digest, Pile(question, answer))
-                pile.slots.append(ids[row.work_of, cell])
+        for card, cells in _waiting(row, questions).items():
+            answers = answers_of(record, standings, row, card)
+            for cell in (each for each in cells if _is_for_a_page(card, questions[each])):
+                question, answer = questions[cell], answers[cell]
+                out_of = record.rubrics[lesson, cell][-1].out_of if question.items else 0
+                items = scaled_items(question.items, out_of, question.points)
+                pile = piles[cell].setdefault(answer.digest, Pile(question, items, answer))
+                pile.slots.append(slot_of(record, lesson, card.attempt.student, cell))
     return [
         sorted(piles[cell].values(), key=lambda pile: (-len(pile.slots), pile.answer.digest))
-        for cell in standings.questions
+        for cell in standings.source.questions
         if cell in piles
     ]
+
+
+def _waiting(row: Standing, questions: dict[str, Question]) -> dict[Scorecard, list[str]]:
+    """The unmarked questions of each attempt that is in play. An answer that two share is one."""
+    first: dict[tuple[str, str], Scorecard] = {}
+    if row.work and row.status not in ("stale", "not graded"):
+        for card in row.work.in_play:
+            if card.grading and card.is_current and not card.grading.result.cause:
+                first = dict.fromkeys(card.unmarked, card) | first
+    waiting = defaultdict(list)
+    for (cell, _), card in first.items():
+        if cell in questions:
+            waiting[card].append(cell)
+    return waiting
 
 
 def _left_out(standings: LessonStandings) -> list[str]:
     rows = standings.one_row_for_each_work
     waiting = [row.label for row in rows if row.status in ("stale", "not graded")]
+    questions = standings.source.questions
     elsewhere = [
         row.label
         for row in rows
-        if row.status in ("held", "not yet marked")
         if any(
-            row.grades[cell].score is None and not _is_for_a_page(row, question)
-            for cell, question in standings.questions.items()
+            not _is_for_a_page(card, questions[cell])
+            for card, cells in _waiting(row, questions).items()
+            for cell in cells
         )
     ]
     notes = []
@@ -123,24 +138,20 @@ def _left_out(standings: LessonStandings) -> list[str]:
     return notes
 
 
-def _is_for_a_page(row: Standing, question: Question) -> bool:
-    elsewhere = any(
-        f"{question.name.rpartition('/')[2]} {MAY_BE_ELSEWHERE}" in flag for flag in row.flags
-    )
-    not_given = row.result and question.name in row.result.not_given
-    return not (question.is_task or elsewhere or not_given)
+def _is_for_a_page(card: Scorecard, question: Question) -> bool:
+    assert card.grading
+    result = card.grading.result
+    return not (question.is_task or question.name in [*result.elsewhere, *result.not_given])
 
 
-def _refuse_a_rubric_that_cannot_be_used(lesson: str, question: Question) -> None:
+def _refuse_a_rubric_that_cannot_be_used(lesson: str, question: Question, scaled: Items) -> None:
     place = f"The rubric of {question.name}, in solutions/{lesson},"
-    if question.items and question.most < question.points:
+    if scaled and most_of(scaled) < question.points - 1e-6:
         raise UserError(
-            f"{place} adds up to {question.most:g}, but the question is worth {question.points:g}. "
-            "Change the items' points, or the cell's."
+            f"{place} adds up to {most_of(question.items):g}, but the question is worth "
+            f"{question.points:g}. Change the items' points, or the cell's."
         )
-    if len(question.items) > MOST_ITEMS or len({i.text for i in question.items}) < len(
-        question.items
-    ):
+    if len(scaled) > MOST_ITEMS or len({item.text for item in scaled}) < len(scaled):
         raise UserError(f"{place} may have {MOST_ITEMS} items at most, all worded differently.")
 
 
@@ -163,14 +174,14 @@ def _shares(questions: list[list[Pile]], markers: int) -> list[list[Pile]]:
 
 def task_of(lesson: str, marker: str, share: list[Pile]) -> dict[str, Any]:
     """What the page's script is given. The file that it saves is this, with the marks."""
-    questions = {pile.question.name: pile.question for pile in share}
     return {
         "format": MARKS_FORMAT,
         "lesson": lesson,
         "marker": marker,
         "file": f"{lesson}-{_in_a_file_name(marker)}-marks.json",
         "questions": {
-            name: {"points": each.points, "items": each.items} for name, each in questions.items()
+            pile.question.name: {"points": pile.question.points, "items": pile.items}
+            for pile in share
         },
         "answers": [
             {

@@ -1,51 +1,89 @@
 """Reading the file that a marker's page saves."""
 
-import json
-import math
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from marginlab.checking.outcome import whole_characters
-from marginlab_grader.course.questions import GivenMark, Item, score_of
-from marginlab_grader.pages.marking_pages import MARKS_FORMAT
+from marginlab_grader.course.rubrics import Items, Ticks, score_of
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.stored import read_stored
 
+MARKS_FORMAT = 1
 MOST_BYTES = 50 * 2**20
+IF_DAMAGED = (
+    "It is not a file that a marking page saved; on the page, S saves one. Nothing was imported."
+)
+
+Points = Annotated[float, Meta(ge=0, le=1e9)]
 
 
-def read_marks_file(path: Path, lesson: str) -> list[tuple[str, GivenMark]]:
-    """Each slot's id, with its mark as the page showed it. The page does not know the work."""
+class _Question(Struct):
+    points: Points
+    items: Items
+
+
+class _Mark(Struct):
+    question: str
+    answer: str
+    slots: list[str]
+    time: str
+    got: Ticks | None = None
+    score: Points | None = None
+    comment: str | None = None
+
+
+class _MarksFile(Struct):
+    lesson: str
+    marker: Annotated[str, Meta(pattern=r"\S")]
+    questions: dict[str, _Question]
+    marks: list[_Mark]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's mark, as the page showed it."""
+
+    slot: str
+    answer: str  # the digest of the answer as the page showed it
+    marker: str
+    time: str  # in UTC, by the marker's clock
+    score: float
+    out_of: float
+    items: Items  # empty if a number was typed
+    got: Ticks
+    comment: str
+
+
+def read_marks_file(path: Path, lesson: str) -> list[Entry]:
     if not path.is_file() or path.stat().st_size > MOST_BYTES:
         raise UserError(
             f"{path} is not a file of marks: it is missing, a folder, or far too large."
         )
+    stored = read_stored(path, _MarksFile, MARKS_FORMAT, IF_DAMAGED)
+    if stored.lesson != lesson:
+        raise UserError(f"{path} holds marks for {stored.lesson}, not for {lesson}.")
     try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] != MARKS_FORMAT:
-            raise UserError(f"{path} is in a newer format; upgrade marginlab.")
-        if stored["lesson"] != lesson:
-            raise UserError(f"{path} holds marks for {stored['lesson']}, not for {lesson}.")
-        return [entry for mark in stored["marks"] for entry in _entries(stored, mark)]
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise UserError(
-            f"{path} is not a file that a marking page saved, or it is damaged. "
-            "On the page, S saves one. Nothing was imported."
-        ) from None
+        return [entry for mark in stored.marks for entry in _entries(stored, mark)]
+    except (KeyError, ValueError, OverflowError) as error:
+        raise UserError(f"{path} is damaged ({error}). {IF_DAMAGED}") from None
 
 
-def _entries(stored: dict[str, Any], mark: dict[str, Any]) -> list[tuple[str, GivenMark]]:
-    question, items, got = stored["questions"][mark["question"]], [], []
-    worth, typed = float(question["points"]), mark.get("score")
-    if typed is None:
-        items = [Item(float(points), str(text)) for points, text in question["items"]]
-        got = [{True: True, False: False}[each] for each in mark["got"]]
-    score = score_of(items, got, worth) if typed is None else float(typed)
-    if not (items or typed is not None) or not (math.isfinite(worth) and 0 <= score <= worth):
-        raise ValueError("no mark")
-    time = f"{datetime.fromisoformat(mark['time']).astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}"
+def _entries(stored: _MarksFile, mark: _Mark) -> list[Entry]:
+    question, score = stored.questions[mark.question], mark.score
+    items, got = (question.items, mark.got or ()) if score is None else ((), ())
+    if score is None and items and all(abs(item.points) <= 1e9 for item in items):
+        score = score_of(items, got, question.points)
+    if score is None or score > question.points:
+        raise ValueError(f"{mark.question} has no mark from 0 to {question.points:g}")
+    time = f"{datetime.fromisoformat(mark.time).astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}"
     marker, comment = (
-        whole_characters(each).strip() for each in (stored["marker"], mark["comment"] or "")
+        whole_characters(each or "").strip() for each in (stored.marker, mark.comment)
     )
-    given = GivenMark(marker, time, score, worth, items, got, comment, str(mark["answer"]), work="")
-    return [(str(slot), given) for slot in mark["slots"]]
+    return [
+        Entry(slot, mark.answer, marker, time, score, question.points, items, got, comment)
+        for slot in mark.slots
+    ]

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import Result
-from marginlab_grader.course.standing import LessonStandings, Standing, by_cause
 from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id, nbgrader_of
 from marginlab_grader.pages.reteach import what_to_reteach
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.similarity.pairs import similar_pairs
-from marginlab_grader.views.read import flagged_in_formgrader
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.standings.reasons import describe_attempts
+from marginlab_grader.standings.rows import LessonStandings, Standing, by_cause
+from marginlab_grader.steps.opening import OpenCourse, opened
 
 BANDS = 10
 
@@ -26,7 +26,14 @@ class PassRate:
 
 
 def write_report(course: Course, lesson: str) -> Path:
-    standings = class_standing(course, lesson)
+    with opened(course) as current:
+        page = _page(current, current.standings(lesson))
+    path = course.root / "reports" / f"{lesson}.html"
+    write_atomically(path, page)
+    return path
+
+
+def _page(current: OpenCourse, standings: LessonStandings) -> str:
     graded = [row for row in standings.students if row.so_far is not None]
     works = standings.one_row_for_each_work
     to_mark = [r for r in works if r.status in ("held", "not yet marked")]
@@ -36,7 +43,7 @@ def write_report(course: Course, lesson: str) -> Path:
     )
     results = [row.result for row in graded if row.result]
     missing = (each for result in results for each in result.missing_protections)
-    page = template("report.html").render(
+    return template("report.html").render(
         standings=standings,
         graded=len(graded),
         statuses=Counter(row.status for row in standings.students),
@@ -44,34 +51,36 @@ def write_report(course: Course, lesson: str) -> Path:
         median=statistics.median(totals) if totals else None,
         bands=[bands[band] for band in range(BANDS)],
         rates=[_pass_rate(standings, graded, cell) for cell in standings.points],
-        reteach=what_to_reteach(course, standings, graded),
-        pairs=similar_pairs(course, standings),
-        to_decide=_to_decide(course, standings),
+        reteach=what_to_reteach(current, standings, graded),
+        pairs=similar_pairs(current, standings),
+        to_decide=_to_decide(current, standings),
         holds=by_cause(
             (row.label, hold) for row in standings.students for hold in row.held.values()
         ),
         with_attempts=[
-            row for row in standings.students if row.receipt and row.receipt.attempts[1:]
+            (row, describe_attempts(row.work, row.student))
+            for row in standings.students
+            if row.work and row.work.cards_of(row.student)[1:]
         ],
         repaired=[row for row in standings.students if row.result and row.result.repairs],
         unmarked={
-            cell: [row for row in to_mark if row.grades[cell].score is None]
-            for cell in standings.points
+            cell: [row for row in to_mark if _waits_for(row, cell)] for cell in standings.points
         },
-        means={cell: _means_by_marker(works, cell) for cell in standings.questions},
+        means={cell: _means_by_marker(works, cell) for cell in standings.source.questions},
         missing_protections=list(dict.fromkeys(missing)),
     )
-    path = course.root / "reports" / f"{lesson}.html"
-    write_atomically(path, page)
-    return path
 
 
-def _to_decide(course: Course, standings: LessonStandings) -> list[tuple[Standing, list[str]]]:
+def _waits_for(row: Standing, cell: str) -> bool:
+    return row.work is not None and any(card.marks[cell].score is None for card in row.work.in_play)
+
+
+def _to_decide(current: OpenCourse, standings: LessonStandings) -> list[tuple[Standing, list[str]]]:
     """Each student whom a person should look at, and why."""
-    flagged, found = flagged_in_formgrader(course, standings.lesson), []
+    found = []
     for row in standings.students:
         why = list(row.flags)
-        if row.work_of in flagged:
+        if current.record.flagged.get((standings.lesson, row.work_of)):
             why.append("a marker flagged it in Formgrader")
         if row.result and row.result.blank and not row.earned and _is_blank(standings, row.result):
             why.append("nothing in it is answered: it may be the wrong copy")
@@ -83,7 +92,7 @@ def _to_decide(course: Course, standings: LessonStandings) -> list[tuple[Standin
 
 
 def _is_blank(standings: LessonStandings, result: Result) -> bool:
-    cells = standings.source["cells"]
+    cells = standings.source.cells
     answers = {grade_id(cell) for cell in cells if nbgrader_of(cell).get("solution")}
     return answers <= {*result.blank, *result.not_given}
 
@@ -92,8 +101,8 @@ def _means_by_marker(works: list[Standing], cell: str) -> dict[str, tuple[int, f
     """How many answers each marker gave a mark to, and the mean of those."""
     marks = defaultdict(list)
     for row in works:
-        if cell in row.grades and (manual := row.grades[cell].manual) is not None:
-            marks[row.given[cell].marker if cell in row.given else "in Formgrader"].append(manual)
+        if (mark := row.marks.get(cell)) and mark.given and mark.manual is not None:
+            marks[mark.given.marker or "in Formgrader"].append(mark.manual)
     return {marker: (len(each), statistics.mean(each)) for marker, each in sorted(marks.items())}
 
 
@@ -101,7 +110,7 @@ def _pass_rate(standings: LessonStandings, graded: list[Standing], cell: str) ->
     name = cell.removeprefix(TEST_PREFIX)
 
     def outcome(row: Standing) -> str:
-        score = row.grades[cell].score
+        score = row.marks[cell].score
         if score is None:
             return "unmarked"
         if not score and row.result and name in row.result.blank:

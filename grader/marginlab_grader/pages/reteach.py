@@ -3,13 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from marginlab_grader.course.folder import Course
 from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.course.standing import LessonStandings, Standing
 from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.pages.explain import shown_to_markers
+from marginlab_grader.record.store import StoredRecord
+from marginlab_grader.standings.rows import LessonStandings, Standing
+from marginlab_grader.steps.opening import OpenCourse
 
 MOST_ROWS = 20
 BEHAVIOURS = {
@@ -32,7 +33,7 @@ class Failure:
 
 
 def what_to_reteach(
-    course: Course, standings: LessonStandings, graded: list[Standing]
+    current: OpenCourse, standings: LessonStandings, graded: list[Standing]
 ) -> list[Failure]:
     """The commonest first. An exercise's failures that are each of their own kind share a row."""
     alike: dict[tuple[str, str], list[tuple[Standing, ExerciseResult]]] = defaultdict(list)
@@ -43,7 +44,7 @@ def what_to_reteach(
     for (name, kind), members in list(alike.items()):
         if kind and len(members) == 1 and not members[0][1].mistake:
             alike[name, ""] += alike.pop((name, kind))
-    declared = Declared.of(standings.lesson, course.declaration(standings.lesson)).exercises
+    declared = Declared.of(standings.lesson, current.course.declaration(standings.lesson)).exercises
     failures = []
     for (name, kind), members in sorted(alike.items(), key=lambda pair: -len(pair[1]))[:MOST_ROWS]:
         (row, first), section = members[0], declared[name].section if name in declared else ""
@@ -52,16 +53,14 @@ def what_to_reteach(
         else:
             said = BEHAVIOURS.get(first.stage, "return the same wrong values")
             said = said if kind else "fail in a way of their own, with no diagnosis"
-            about = [said, *_example(course, standings, row, name)]
+            about = [said, *_example(current.record, row, name)]
         failures.append(Failure(len(members), name, section, *about))
     return failures
 
 
-def _example(
-    course: Course, standings: LessonStandings, row: Standing, name: str
-) -> tuple[str, str]:
+def _example(record: StoredRecord, row: Standing, name: str) -> tuple[str, str]:
     """What one student's answer did, and its code."""
-    cells = course.read_autograded(row.work_of, standings.lesson)["cells"]
+    cells = record.autograded(row.grading)["cells"] if row.grading else []
     did = [shown_to_markers(cell) for cell in cells if grade_id(cell) == TEST_PREFIX + name]
     texts = [cell["source"] for cell in reversed(cells) if cell["cell_type"] == "code"]
     code = next((text for text in texts if name in text and name in names_answered(text)), "")

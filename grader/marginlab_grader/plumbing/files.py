@@ -1,20 +1,30 @@
 """Writing files so that a failure half-way leaves the old one whole."""
 
+import errno
 import hashlib
 import io
 import os
-import secrets
 import zipfile
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from marginlab_grader.plumbing.errors import UserError
 
+BAD_NAME = (
+    errno.EEXIST,
+    errno.EILSEQ,
+    errno.EINVAL,
+    errno.EISDIR,
+    errno.ENAMETOOLONG,
+    errno.ENOTDIR,
+)
+
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    # Always the same, so that the next run takes over a draft that a killed one left.
+    draft = path.with_name(f".{digest(os.fsencode(path.name))[:12]}.part")
     try:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         draft.replace(path)
@@ -57,5 +67,15 @@ def readable_name(name: str) -> str:
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     """Those that the folder lacks. One whose name this system refuses is left out."""
     for name, content in files.items():
-        with suppress(OSError, ValueError):
+        with unless_misnamed():
             write_if_missing(folder / name, content)
+
+
+@contextmanager
+def unless_misnamed() -> Iterator[None]:
+    """Pass over a name that this system refuses, but never over a full disk."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno not in BAD_NAME:
+            raise

@@ -64,7 +64,7 @@ class Sheet:
     rows: list[Row]
     row_numbers: list[int] = field(default_factory=list)  # as a spreadsheet shows them
     decimal_mark: str = "."
-    marks_written: int = 0
+    written: dict[str, set[str]] = field(default_factory=dict)  # by lesson, who was given a mark
 
     def column(self, *titles: str) -> int | None:
         """The first of these titles that the sheet has."""

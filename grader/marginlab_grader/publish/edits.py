@@ -1,6 +1,5 @@
-"""Taking up an instructor's edits: the students' version, its record, and the gradebook."""
+"""Taking up an instructor's edits: the students' version, and its stored release."""
 
-import copy
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ from marginlab_grader.authoring.keys import exercise_key
 from marginlab_grader.autograding.kept_tasks import keep_tasks
 from marginlab_grader.autograding.prepare import current_tasks, lesson_files
 from marginlab_grader.course.folder import Course, nbgrader_config
-from marginlab_grader.course.history import describe_moves
 from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook, parse_notebook
 from marginlab_grader.notebook.review import broken_cells, refuse_leaks, refuse_tests_of_nothing
@@ -20,8 +18,8 @@ from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.own_lesson import bring_in_step
-from marginlab_grader.views.reconcile import reconcile, refuse_to_lose_marks
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.standings.rows import refuse_to_lose_marks
+from marginlab_grader.steps.opening import opened
 
 Tell = Callable[[str], object]
 
@@ -44,17 +42,25 @@ class ForStudents:
 
 def take_up_edits(course: Course, lessons: list[str], tell: Tell) -> list[ForStudents]:
     """If any lesson is faulty, nothing is changed."""
-    with course.locked():
+    with opened(course, tell) as current:
         ready = [_review(course, lesson, tell) for lesson in lessons]
-        for given, edited in ready:
-            _publish(course, given, edited, tell)
+        for given, sources in ready:
+            refuse_to_lose_marks(current.standings(given.lesson), sources)
+        for given, sources in ready:
+            _publish(course, given, sources, tell)
+        current.sources_changed()
+        for lesson in lessons:
+            if stale := sum(row.status == "stale" for row in current.standings(lesson).students):
+                tell(
+                    f"{lesson}: {stale} submissions have no total until you run `marginlab grade`."
+                )
     return [given for given, _ in ready]
 
 
 def _review(course: Course, lesson: str, tell: Tell) -> tuple[ForStudents, dict[str, Notebook]]:
-    """What students would get, and any source notebooks that exercises.py has changed."""
-    declared, stored = Declared.of(lesson, course.declaration(lesson)), course.read_sources(lesson)
-    sources, exercises = copy.deepcopy(stored), list(declared.exercises)
+    """What students would get, and the source notebooks, in step with exercises.py."""
+    declared, sources = Declared.of(lesson, course.declaration(lesson)), course.read_sources(lesson)
+    exercises = list(declared.exercises)
     bring_in_step(sources, declared)
     given = ForStudents(declared, {}, lesson_files(course, lesson))
     bodies = {name: exercise.parts()[1] for name, exercise in declared.exercises.items()}
@@ -66,10 +72,9 @@ def _review(course: Course, lesson: str, tell: Tell) -> tuple[ForStudents, dict[
         refuse_leaks(lesson, originals, given.files, bodies, course.seed())
         warnings += broken_cells(name, originals, exercises)
         given.notebooks[name] = text
-    refuse_to_lose_marks(course, lesson, sources)
     for warning in warnings:
         tell(f"Warning: {warning}.")
-    return given, {name: each for name, each in sources.items() if each != stored[name]}
+    return given, sources
 
 
 def _test_the_tests(declared: Declared, seed: str) -> list[str]:
@@ -88,13 +93,12 @@ def _test_the_tests(declared: Declared, seed: str) -> list[str]:
     return [f"{declared.lesson}, {each}" for each in found]
 
 
-def _publish(course: Course, given: ForStudents, edited: dict[str, Notebook], tell: Tell) -> None:
+def _publish(course: Course, given: ForStudents, sources: dict[str, Notebook], tell: Tell) -> None:
     lesson = given.lesson
-    moves = class_standing(course, lesson).moves
-    for name, source in edited.items():
-        write_atomically(course.source(lesson, name), dump_notebook(source))
+    for name, stored in course.read_sources(lesson).items():
+        if (source := sources[name]) != stored:
+            write_atomically(course.source(lesson, name), dump_notebook(source))
     tasks = current_tasks(course, lesson).pickled()  # records the old version and the new
-    reconcile(course, lesson)
     folder, files = course.released(lesson).parent, given.all_files()
     private = {path.name for path in course.folder(lesson).glob("private/**/*")}
     for path in [path for path in folder.rglob("*") if path.is_file() and path.name in private]:
@@ -106,11 +110,6 @@ def _publish(course: Course, given: ForStudents, edited: dict[str, Notebook], te
     keep_tasks(course, lesson, tasks)  # again, since the students' notebook is one of its inputs
     if given.files:
         tell(f"{lesson} ships with {', '.join(given.files)}.")
-    after = class_standing(course, lesson)
-    for line in describe_moves(lesson, moves + after.moves):
-        tell(line)
-    if stale := sum(row.status == "stale" for row in after.students):
-        tell(f"{lesson}: {stale} submissions have no total until you run `marginlab grade`.")
 
 
 def write_public_key(folder: Path, declared: Declared) -> None:

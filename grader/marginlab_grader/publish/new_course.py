@@ -3,8 +3,12 @@
 import json
 import re
 import tomllib
+import warnings
 from contextlib import suppress
 from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import tzlocal
 
 from marginlab.checking.key import public_key
 from marginlab_grader.course.folder import CONFIG_FILE, Course
@@ -16,14 +20,15 @@ from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_if_missing
 from marginlab_grader.publish.safeguards import add_safeguards
-from marginlab_grader.publish.update import record_file, shipped_lessons
-from marginlab_grader.views.lost_state import open_intact
-from marginlab_grader.views.reconcile import reconcile
+from marginlab_grader.publish.update import shipped_file, shipped_lessons
+from marginlab_grader.steps.opening import opened
 
 OF_ONE_TERM = ("due", "not_given", "canvas")
 
 
-def init_course(root: Path, last_year: Path | None = None) -> tuple[Course, int]:
+def init_course(
+    root: Path, last_year: Path | None = None, timezone: str = "UTC"
+) -> tuple[Course, int]:
     """The course, and how many files were added. What is there already is left as it is."""
     is_course = (root / SETTINGS_FILE).exists()
     if (root / CONFIG_FILE).exists() and not is_course:
@@ -31,11 +36,15 @@ def init_course(root: Path, last_year: Path | None = None) -> tuple[Course, int]
     if is_course and last_year:
         raise UserError(f"{root} is a course already. With --from, choose a new folder.")
     if is_course:
-        open_intact(root)
+        with opened(Course.open(root)):
+            pass  # stops if the course has lost something, before a file is added
     origin = Course.open(last_year).root if last_year else shipped_files()
     # The settings come first: they mark the folder as ours if this run is cut short.
     settings = (origin / SETTINGS_FILE).read_bytes()
-    added = int(write_if_missing(root / SETTINGS_FILE, _for_a_new_term(settings)))
+    text = _for_a_new_term(settings)
+    if not last_year:
+        text = text.replace('timezone = "UTC"', f'timezone = "{timezone}"')
+    added = int(write_if_missing(root / SETTINGS_FILE, text))
     files = [origin / CONFIG_FILE]
     files += _instructors_files(origin) if last_year else shipped_lessons().values()
     added += sum(
@@ -46,9 +55,9 @@ def init_course(root: Path, last_year: Path | None = None) -> tuple[Course, int]
     course = Course.open(root)
     if not (last_year or is_course and course.gradebook_file.exists()):
         given = {name: [content_digest(read_source(p))] for name, p in shipped_lessons().items()}
-        write_if_missing(record_file(course), json.dumps(given, indent=1) + "\n")
+        write_if_missing(shipped_file(course), json.dumps(given, indent=1) + "\n")
     add_safeguards(course)
-    with course.locked():
+    with opened(course):
         course.seed()
         (course.root / "submitted").mkdir(exist_ok=True)
         for lesson in set(course.lessons()).intersection(LESSONS):  # `release` takes up the rest
@@ -58,8 +67,14 @@ def init_course(root: Path, last_year: Path | None = None) -> tuple[Course, int]
                 source, release = read_source(course.source(lesson)), public_key(lesson).release
                 text = given_notebook(course, lesson, lesson, source, release)
                 added += write_if_missing(course.released(lesson), text)
-            reconcile(course, lesson)
     return course, added
+
+
+def machines_timezone() -> str | None:
+    """None if this machine does not name a zone that has rules."""
+    with suppress(LookupError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
+        return ZoneInfo(tzlocal.get_localzone_name() or "").key
+    return None
 
 
 def _for_a_new_term(settings: bytes) -> str:

@@ -8,7 +8,7 @@ from marginlab_grader.plumbing.files import write_atomically
 
 HOOKS = "marginlab_grader.nbgrader_hooks"
 PRIVATE = (
-    ".marginlab/ gradebook.db roster.json submitted/ attempts/ superseded/ autograded/ feedback/ "
+    ".marginlab/ gradebook.db submitted/ attempts/ superseded/ autograded/ feedback/ "
     "reports/ history/ *.zip *.csv"
 )
 

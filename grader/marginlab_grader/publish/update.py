@@ -10,13 +10,14 @@ from marginlab_grader.exercises.earlier_releases import RELEASE_1_0
 from marginlab_grader.notebook.digests import content_digest
 from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.plumbing.files import write_atomically, write_if_missing
+from marginlab_grader.plumbing.stored import read_if_sound
 
 
 def shipped_lessons() -> dict[str, Path]:
     return {lesson: notebook_in(shipped_files() / "solutions", lesson) for lesson in LESSONS}
 
 
-def record_file(course: Course) -> Path:
+def shipped_file(course: Course) -> Path:
     """For each lesson, the digest of the last version that marginlab gave this course."""
     return course.root / "solutions" / "shipped.json"
 
@@ -29,17 +30,15 @@ def update_lessons(course: Course) -> list[str]:
             if note := _update(course, lesson, path, given.get(lesson, [])):
                 notes.append(f"{lesson}: {note}")
             given[lesson] = [content_digest(read_source(path))]
-        write_atomically(record_file(course), json.dumps(given, indent=1) + "\n")
+        write_atomically(shipped_file(course), json.dumps(given, indent=1) + "\n")
     if not notes:
         return ["Every lesson is up to date."]
     return [*notes, "Students get a change when you next run `marginlab release`."]
 
 
 def _last_given(course: Course) -> dict[str, list[str]]:
-    try:
-        return dict(json.loads(record_file(course).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return dict(RELEASE_1_0)
+    given = read_if_sound(shipped_file(course), dict[str, list[str]])
+    return dict(RELEASE_1_0) if given is None else given
 
 
 def _update(course: Course, lesson: str, shipped: Path, given: list[str]) -> str:

@@ -15,7 +15,7 @@ from marginlab_grader.similarity.handout import Handout
 from marginlab_grader.similarity.rarity import Rarity, Scores, Traits, largest_ring
 from marginlab_grader.similarity.structure import shapes_of
 from marginlab_grader.similarity.wording import comments_in, typed_runs
-from marginlab_grader.similarity.work import Work
+from marginlab_grader.similarity.work import Writing
 
 SAME_FILE, SAME_IDS = 60.0, 25.0  # nats: enough alone
 A_SENTENCE = 8  # words
@@ -33,7 +33,7 @@ class Respect:
     excess: csr_array
 
 
-def pairs_of_students(works: list[Work], handout: Handout) -> list[Pair]:
+def pairs_of_students(works: list[Writing], handout: Handout) -> list[Pair]:
     if len(works) < 2:
         return []
     respects, strengths = _weigh(works, handout)
@@ -54,7 +54,7 @@ def pairs_of_students(works: list[Work], handout: Handout) -> list[Pair]:
     return found
 
 
-def _weigh(works: list[Work], handout: Handout) -> tuple[dict[str, list[Respect]], Scores]:
+def _weigh(works: list[Writing], handout: Handout) -> tuple[dict[str, list[Respect]], Scores]:
     """Each question's respects, and how far each pair is beyond chance."""
     size, respects = len(works), defaultdict(list)
     # A whole copy may be fairly alike everywhere, and a partial one very alike in a few places.
@@ -75,7 +75,9 @@ def _weigh(works: list[Work], handout: Handout) -> tuple[dict[str, list[Respect]
     return respects, strengths + excess.astype(np.float32).toarray()
 
 
-def _rarities(works: list[Work], question: str, handout: Handout) -> Iterator[tuple[str, Rarity]]:
+def _rarities(
+    works: list[Writing], question: str, handout: Handout
+) -> Iterator[tuple[str, Rarity]]:
     def shapes(code: str) -> Traits:
         return shapes_of(code, question) - handout.shapes
 
@@ -109,7 +111,7 @@ def _rarities(works: list[Work], question: str, handout: Handout) -> Iterator[tu
             yield finding, Rarity([traits[answer] for answer in answers], listed, few_traits)
 
 
-def _shared_ids(works: list[Work], handout: Handout) -> Counter[tuple[int, int]]:
+def _shared_ids(works: list[Writing], handout: Handout) -> Counter[tuple[int, int]]:
     """An id that much of the class has came with some copy of the lesson."""
     holders = defaultdict(list)
     for position, work in enumerate(works):
@@ -120,7 +122,7 @@ def _shared_ids(works: list[Work], handout: Handout) -> Counter[tuple[int, int]]
     return Counter(pair for group in groups for pair in combinations(group, 2))
 
 
-def _same_files(works: list[Work], handout: Handout, strengths: Scores) -> list[tuple[int, int]]:
+def _same_files(works: list[Writing], handout: Handout, strengths: Scores) -> list[tuple[int, int]]:
     """Blank or ordinary answers, never run, make the same file twice. Those are left out."""
     holders = defaultdict(list)
     for position, work in enumerate(works):
@@ -149,7 +151,7 @@ def _strongest(strengths: Scores) -> Iterator[tuple[int, int]]:
 
 
 def _exhibits(
-    works: list[Work], handout: Handout, respects: dict[str, list[Respect]], a: int, b: int
+    works: list[Writing], handout: Handout, respects: dict[str, list[Respect]], a: int, b: int
 ) -> list[Exhibit]:
     weighed = []
     for question, ways in respects.items():

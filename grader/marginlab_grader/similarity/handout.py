@@ -9,7 +9,7 @@ from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.notebook.cells import Cell, grade_id, is_library_cell, nbgrader_of
 from marginlab_grader.similarity.structure import shapes_of
 from marginlab_grader.similarity.wording import Quotable, comments_in, typed_runs
-from marginlab_grader.similarity.work import Work, random_ids, solution_marks
+from marginlab_grader.similarity.work import Writing, random_ids, solution_marks
 
 SOLUTIONS = "solutions"
 DELIMITER = re.compile(r"### (BEGIN|END) SOLUTION")
@@ -31,7 +31,7 @@ class Handout:
         self.known = known
         stubs = (cell["source"] for cell in released if nbgrader_of(cell).get("solution"))
         self._stub_lines = {line.strip() for stub in stubs for line in stub.splitlines()}
-        self.solutions = Work(SOLUTIONS, "the solutions")
+        self.solutions = Writing(SOLUTIONS, "the solutions")
         self.solutions.solution_marks = solution_marks(source) - solution_marks(released)
         for cell in source:
             if nbgrader_of(cell).get("solution"):

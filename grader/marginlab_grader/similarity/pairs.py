@@ -6,7 +6,6 @@ from pathlib import Path
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.policy.extensions import EXTENSIONS_FILE
 from marginlab_grader.course.policy.partners import PARTNERS_FILE
-from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.notebook.cells import Unreadable
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
@@ -16,18 +15,19 @@ from marginlab_grader.similarity.classmates import pairs_of_students
 from marginlab_grader.similarity.evidence import Pair
 from marginlab_grader.similarity.handout import Handout
 from marginlab_grader.similarity.solutions import pairs_with_solutions, without_our_code
-from marginlab_grader.similarity.work import Work, read_work
-from marginlab_grader.views.standings import class_standing
+from marginlab_grader.similarity.work import Writing, read_work
+from marginlab_grader.standings.rows import LessonStandings
+from marginlab_grader.steps.opening import OpenCourse, opened
 
 COLUMNS = ("student_a", "student_b", "evidence")
 
 
-def similar_pairs(course: Course, standings: LessonStandings) -> list[Pair]:
+def similar_pairs(current: OpenCourse, standings: LessonStandings) -> list[Pair]:
     """Among the work that has been graded."""
-    return _compare_in(course, standings, _graded_work(course, standings))
+    return _compare_in(current.course, standings, _graded_work(current, standings))
 
 
-def compare(works: list[Work], handout: Handout) -> list[Pair]:
+def compare(works: list[Writing], handout: Handout) -> list[Pair]:
     with_ours = pairs_with_solutions(works, handout)
     # Two students who both took our answers need not have seen each other's.
     named = {pair.student_a for pair in with_ours}
@@ -40,8 +40,10 @@ def write_similar(course: Course, lesson: str, out: Path) -> list[str]:
     check_output(out, ".csv")
     if out.resolve() in (course.root / EXTENSIONS_FILE, course.root / PARTNERS_FILE):
         raise UserError(f"--out would replace the course's {out.name}. Choose another name.")
-    standings = class_standing(course, lesson)
-    if not (works := _graded_work(course, standings)):
+    with opened(course) as current:
+        standings = current.standings(lesson)
+        works = _graded_work(current, standings)
+    if not works:
         raise UserError(f"No work in {lesson} is graded yet. Run `marginlab grade {lesson}` first.")
     pairs = _compare_in(course, standings, works)
     rows = [(pair.student_a, pair.student_b, pair.evidence) for pair in pairs]
@@ -60,17 +62,17 @@ def write_similar(course: Course, lesson: str, out: Path) -> list[str]:
     return notes
 
 
-def _graded_work(course: Course, standings: LessonStandings) -> list[Work]:
+def _graded_work(current: OpenCourse, standings: LessonStandings) -> list[Writing]:
     """Partners have one piece of work between them, so they are never a pair."""
-    works, notebooks = [], course.notebooks(standings.lesson)
+    works = []
     for row in standings.one_row_for_each_work:
         if row.result and row.result.status in ("graded", "held"):
-            with suppress(OSError, Unreadable):
-                works.append(read_work(course, standings.lesson, notebooks, row))
+            with suppress(UserError, Unreadable):
+                works.append(read_work(current, row))
     return works
 
 
-def _compare_in(course: Course, standings: LessonStandings, works: list[Work]) -> list[Pair]:
+def _compare_in(course: Course, standings: LessonStandings, works: list[Writing]) -> list[Pair]:
     if not works:
         return []
-    return compare(works, Handout.of(course, standings.lesson, standings.source["cells"]))
+    return compare(works, Handout.of(course, standings.lesson, standings.source.cells))

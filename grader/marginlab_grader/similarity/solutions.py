@@ -9,7 +9,7 @@ from marginlab_grader.similarity.evidence import Exhibit, Pair, rarity_in_words
 from marginlab_grader.similarity.handout import Handout
 from marginlab_grader.similarity.structure import shapes_of
 from marginlab_grader.similarity.wording import COMMENT, comments_in
-from marginlab_grader.similarity.work import Work
+from marginlab_grader.similarity.work import Writing
 
 FOR_MARKS, FOR_TEXT, FOR_CODE = 60.0, 25.0, 10.0  # strengths, on the scale of students' pairs
 PHRASES, SHARE_OF_TEXT = 12, 0.3  # runs of three words, and their share of the shorter text
@@ -18,7 +18,7 @@ SAME_CODE = 0.85
 LONG_ANSWER = 5  # lines, with the `def`
 
 
-def pairs_with_solutions(works: list[Work], handout: Handout) -> list[Pair]:
+def pairs_with_solutions(works: list[Writing], handout: Handout) -> list[Pair]:
     ours, found = handout.solutions, []
     for work, code in zip(works, _code_matches(works, handout), strict=True):
         marks = sorted(each.strip("#*(. ") for each in work.solution_marks & ours.solution_marks)
@@ -32,12 +32,12 @@ def pairs_with_solutions(works: list[Work], handout: Handout) -> list[Pair]:
     return found
 
 
-def without_our_code(work: Work, handout: Handout) -> Work:
+def without_our_code(work: Writing, handout: Handout) -> Writing:
     own = {name: code for name, code in work.code.items() if not _same_code(work, name, handout)}
     return replace(work, code=own)
 
 
-def _text_matches(work: Work, handout: Handout) -> Iterator[Exhibit]:
+def _text_matches(work: Writing, handout: Handout) -> Iterator[Exhibit]:
     for question, text in work.text.items():
         theirs = handout.words.own_runs(text, 3)
         for model, ours in handout.model_phrases.items():
@@ -47,7 +47,7 @@ def _text_matches(work: Work, handout: Handout) -> Iterator[Exhibit]:
                 yield Exhibit(finding, question, text, model)
 
 
-def _code_matches(works: list[Work], handout: Handout) -> list[list[Exhibit]]:
+def _code_matches(works: list[Writing], handout: Handout) -> list[list[Exhibit]]:
     """Right answers are alike, so our code and comments count only where few students have them."""
     size, few = len(works), max(2, len(works) // 40)
     ours = handout.solutions.code
@@ -85,7 +85,7 @@ def _lines(code: str) -> int:
     return sum(bool(line.strip()) for line in COMMENT.sub("", code).splitlines())
 
 
-def _same_code(work: Work, question: str, handout: Handout) -> bool:
+def _same_code(work: Writing, question: str, handout: Handout) -> bool:
     theirs, ours = (
         shapes_of(each.code.get(question, ""), question) - handout.shapes
         for each in (work, handout.solutions)
@@ -93,7 +93,7 @@ def _same_code(work: Work, question: str, handout: Handout) -> bool:
     return len(theirs & ours) > SAME_CODE * len(theirs | ours)
 
 
-def _same_comments(work: Work, question: str, handout: Handout) -> bool:
+def _same_comments(work: Writing, question: str, handout: Handout) -> bool:
     if not (ours := handout.model_comments[question]):
         return False
     theirs = handout.words.own_runs(comments_in(work.code.get(question, "")), 3)

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from marginlab_grader.course.folder import Course
-from marginlab_grader.course.standing import Standing
-from marginlab_grader.course.submission import notebook_file
 from marginlab_grader.notebook.cells import Cell, grade_id, parse_notebook
 from marginlab_grader.plumbing.files import digest
+from marginlab_grader.record.kept_files import read_file
+from marginlab_grader.standings.rows import Standing
+from marginlab_grader.steps.opening import OpenCourse
 
 ADDED_CODE, ADDED_TEXT = "added code", "added text"
 LONGEST = 10_000  # characters of an answer that are compared
@@ -20,7 +20,7 @@ SOLUTION_MARK = re.compile(
 
 
 @dataclass
-class Work:
+class Writing:
     student: str
     label: str
     code: dict[str, str] = field(default_factory=dict)  # by question
@@ -34,16 +34,17 @@ class Work:
         return self.code.get(question) or self.text.get(question, "")
 
 
-def read_work(course: Course, lesson: str, notebooks: list[str], row: Standing) -> Work:
-    """Raises OSError or Unreadable."""
-    graded = course.read_autograded(row.work_of, lesson, notebooks)
-    work = Work(row.student, row.label)
+def read_work(current: OpenCourse, row: Standing) -> Writing:
+    """Raises Unreadable."""
+    assert row.card and row.grading
+    graded, attempt = current.record.autograded(row.grading), row.card.attempt
+    work = Writing(row.student, row.label)
     _add_answers(work, graded["cells"][:MOST_CELLS])
     exercises = row.result.exercises if row.result else {}
     work.wrong_outputs = {n: each.behaviour for n, each in exercises.items() if each.behaviour}
     # Grading renumbers the cells and puts the tests back, so the rest comes from the file itself.
-    paths = {notebook_file(course.handed_in(row.work_of, lesson), [name]) for name in notebooks}
-    files = [path.read_bytes() for path in sorted(filter(None, paths))]
+    names = {attempt.notebook, *(f"{name}.ipynb" for name in row.grading.notebooks)}
+    files = [read_file(current.course, attempt, n) for n in sorted(names & attempt.files.keys())]
     cells = [cell for file in files for cell in parse_notebook(file)["cells"][:MOST_CELLS]]
     work.cell_ids, work.solution_marks = random_ids(cells), solution_marks(cells)
     work.file = digest(*files)
@@ -60,7 +61,7 @@ def solution_marks(cells: list[Cell]) -> set[str]:
     return {mark for cell in cells for mark in SOLUTION_MARK.findall(cell["source"][:LONGEST])}
 
 
-def _add_answers(work: Work, cells: list[Cell]) -> None:
+def _add_answers(work: Writing, cells: list[Cell]) -> None:
     """Demonstrations and practice cells are left out, edited or not."""
     added_code, added_text = [], []
     for cell in cells:
@@ -76,7 +77,7 @@ def _add_answers(work: Work, cells: list[Cell]) -> None:
     work.text[ADDED_TEXT] = "\n\n".join(added_text)[:LONGEST]
 
 
-def _join_its_answer(work: Work, source: str) -> bool:
+def _join_its_answer(work: Writing, source: str) -> bool:
     """An added cell belongs to each answer that it defines, or that calls what it defines."""
     names = set(DEFINED.findall(source)[:20])
     answers = [question for question in work.code if question in names] or [

@@ -1,1 +1,4 @@
-"""nbgrader's gradebook, the only store of marks. Modules that write import nbgrader."""
+"""The only writer of gradebook.db, submitted/, autograded/ and history/.
+
+Each can be deleted, and comes back. What a person changed in one is absorbed into the record first.
+"""

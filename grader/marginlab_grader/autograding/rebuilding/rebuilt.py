@@ -34,6 +34,7 @@ class Rebuilt:
     repairs: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     blank: list[str] = field(default_factory=list)  # answer cells that are surely unanswered
+    elsewhere: list[str] = field(default_factory=list)  # blank, but perhaps answered elsewhere
     not_given: list[str] = field(default_factory=list)  # questions that the student never had
 
     def of(self, original: Original) -> RebuiltCell | None:

@@ -10,7 +10,6 @@ from marginlab_grader.notebook.pictures import lacks_a_picture, shown
 from marginlab_grader.notebook.roles import Original
 from marginlab_grader.plumbing.words import some_of
 
-MAY_BE_ELSEWHERE = "is blank, but"
 LETTERS_OF_A_REWRITE = 20
 TOKEN = re.compile(r"\w+|\s+|.")
 # Five words in a row, or a run of letters in a script that needs no spaces. Code has neither.
@@ -57,13 +56,14 @@ def gather_written_answers(rebuilt: Rebuilt, originals: list[Original], files: F
         elif any(each.text.strip() != TEXT_STUB for each in _beside(rebuilt, answer, asked)) or (
             is_text and stray_text
         ):
+            rebuilt.elsewhere.append(original.name)
             rebuilt.flags.append(
-                f"{original.name} {MAY_BE_ELSEWHERE} the student's own cells may answer it"
+                f"{original.name} is blank, but the student's own cells may answer it"
             )
         elif is_text and documents:
+            rebuilt.elsewhere.append(original.name)
             rebuilt.flags.append(
-                f"{original.name} {MAY_BE_ELSEWHERE} {some_of(documents, 3)} in submitted/ "
-                "may answer it"
+                f"{original.name} is blank, but {some_of(documents, 3)} in submitted/ may answer it"
             )
         elif lacks_both:
             rebuilt.not_given.append(original.name)

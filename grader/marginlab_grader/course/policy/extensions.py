@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.people import Directory
 from marginlab_grader.course.policy.tables import Line, read_table
-from marginlab_grader.course.roster import Roster
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import NUMBER, THOUSANDS_OR_DECIMALS
 
@@ -19,10 +19,10 @@ class Extension:
     line: Line
 
 
-def read_extensions(course: Course, roster: Roster) -> dict[tuple[str, str], Extension]:
+def read_extensions(course: Course, directory: Directory) -> dict[tuple[str, str], Extension]:
     """By lesson and student."""
     found: dict[tuple[str, str], Extension] = {}
-    for line in read_table(course, roster, EXTENSIONS_FILE, "days"):
+    for line in read_table(course, directory, EXTENSIONS_FILE, "days"):
         days = _days(line)
         first = found.setdefault((line.lesson, line.student), Extension(days, line))
         if first.days != days:

@@ -7,7 +7,6 @@ from functools import cache
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.people import Directory
-from marginlab_grader.course.roster import Roster
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import header_with, plain_id, read_sheet
 
@@ -21,7 +20,7 @@ class Line:
     is_known: bool  # without a roster, a student is unknown until they hand something in
 
 
-def read_table(course: Course, roster: Roster, name: str, column: str) -> Iterator[Line]:
+def read_table(course: Course, directory: Directory, name: str, column: str) -> Iterator[Line]:
     """Each row of the table with the columns `student`, `lesson` and `column`, if there is one."""
     path = course.root / name
     if not path.exists():
@@ -29,8 +28,7 @@ def read_table(course: Course, roster: Roster, name: str, column: str) -> Iterat
     kind = f"a table with the columns student, lesson and {column}"
     sheet = read_sheet(path, kind, header_with({"student", "lesson", column}))
     sheet.name = name
-    folders = {folder.name for folder in (course.root / "submitted").glob("*")}
-    directory, lessons = Directory(roster, folders), cache(lambda word: course.lessons([word]))
+    lessons = cache(lambda word: course.lessons([word]))
     for number, row in sheet.numbered():
         cells = {title: sheet.cell(row, title) for title in ("student", "lesson", column)}
         if empty := [title for title, cell in cells.items() if not cell]:
@@ -40,7 +38,7 @@ def read_table(course: Course, roster: Roster, name: str, column: str) -> Iterat
             (lesson,), student = lessons(plain_id(cells["lesson"])), directory.find(written)
         except UserError as error:
             raise sheet.error(number, str(error)) from None
-        if roster.listed and not student:
+        if directory.listed and not student:
             raise sheet.error(number, f"there is no student {written!r} on the roster.")
         yield Line(
             f"{name}, row {number}", lesson, student or written, cells[column], bool(student)

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from marginlab_grader.course.people import Links
-from marginlab_grader.course.standing import LessonStandings
 from marginlab_grader.lms.fill import fill_column
 from marginlab_grader.lms.moodle.download import name_in
 from marginlab_grader.lms.moodle.worksheet import Worksheet
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import Sheet, as_text
+from marginlab_grader.standings.rows import LessonStandings
 
 
 def moodle_sheet(standings: LessonStandings, path: Path | None) -> tuple[Sheet, list[str]]:

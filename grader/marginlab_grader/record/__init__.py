@@ -1,0 +1,1 @@
+"""What happened in a course. It is only ever added to."""

@@ -1,0 +1,146 @@
+"""Which attempt counts, for one student or one group. The first of these that applies decides.
+
+1. An attempt that a person chose with `attempts --use` counts.
+2. With no [late], or with no late attempt, the latest counts. Blank or damaged work does not
+   replace answers.
+3. Otherwise the latest attempt that was on time and every late one are rivals, and the highest
+   total after its penalty counts. A group's attempt loses its members' largest penalty. A tie goes
+   to the attempt that spends fewer slip days, and then to the earlier.
+
+The choice is still open while a rival that is behind could win by its unmarked or held points.
+"""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import reduce
+from typing import Literal
+
+from marginlab_grader.record.facts import Attempt, Chosen
+from marginlab_grader.standings.lateness import Deadlines
+from marginlab_grader.standings.scorecards import Answer, Scorecard
+
+Reason = Literal["chosen", "only", "latest", "latest with answers", "highest", "not all graded"]
+SlipDays = dict[str, int]  # what each member has left before this lesson, unless they are excused
+NO_TIME = datetime.max.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Choice:
+    counts: Scorecard  # or leads, while the choice is open
+    why: Reason
+    rivals: dict[Scorecard, float] = field(default_factory=dict)  # each with its penalty
+    could_win: list[Scorecard] = field(default_factory=list)  # the others that still might
+
+    @property
+    def in_play(self) -> list[Scorecard]:
+        return [self.counts, *self.could_win]
+
+
+def choose(
+    cards: list[Scorecard], chosen: Chosen | None, deadlines: Deadlines | None, left: SlipDays
+) -> Choice:
+    """`deadlines` is None in a course with no [late]."""
+    for card in cards:
+        if chosen and card.attempt.key == (chosen.lesson, chosen.student, chosen.attempt):
+            return Choice(card, "chosen")
+    hand_ins = distinct_hand_ins(cards)
+    if len(hand_ins) == 1:
+        return Choice(hand_ins[0], "only")
+    usable = [card for card in hand_ins if has_answers(card.attempt)]
+    late = [card for card in usable if deadlines and _is_late(card, deadlines, left)]
+    on_time = [card for card in usable if card not in late]
+    rivals = sorted(late, key=lambda card: (card.time or NO_TIME, card.attempt.serial))
+    if on_time:
+        rivals.insert(0, _latest(on_time))
+    if deadlines and len(rivals) > 1:
+        return _highest_after_penalty(rivals, deadlines, left)
+    latest = _latest(hand_ins)
+    has_newer = any(is_later(card, latest) for card in hand_ins)
+    return Choice(latest, "latest with answers" if has_newer else "latest")
+
+
+def _highest_after_penalty(rivals: list[Scorecard], deadlines: Deadlines, left: SlipDays) -> Choice:
+    if not all(card.grading for card in rivals):
+        return Choice(rivals[-1], "not all graded", dict.fromkeys(rivals, 0.0), rivals[:-1])
+
+    def penalty(card: Scorecard, more: float = 0) -> float:
+        return max(deadlines.penalty(member, card, days, more) for member, days in left.items())
+
+    def winner(with_full_marks: dict[Answer, float]) -> Scorecard:
+        def rank(card: Scorecard) -> tuple[float, int]:
+            more = sum(with_full_marks.get(answer, 0) for answer in card.unmarked)
+            spent = sum(deadlines.slip_days_spent(each, card, days) for each, days in left.items())
+            return round(card.earned + more - penalty(card, more), 9), -spent
+
+        return max(rivals, key=rank)  # of equals, the first
+
+    leader = winner({})
+    others = [card for card in rivals if card is not leader]
+    if not all(card.is_current for card in rivals):
+        return Choice(leader, "not all graded", dict.fromkeys(rivals, 0.0), others)
+    could_win = [card for card in others if winner(card.unmarked) is card]
+    return Choice(leader, "highest", {card: penalty(card) for card in rivals}, could_win)
+
+
+def _is_late(card: Scorecard, deadlines: Deadlines, left: SlipDays) -> bool:
+    """For any member. Where no lateness can be worked out, the LMS's word is taken."""
+    each_members = (deadlines.lateness(member, card.time, 0) for member in left)
+    return any(late.days if late else card.attempt.late for late in each_members)
+
+
+def distinct_hand_ins(cards: list[Scorecard]) -> list[Scorecard]:
+    """The best notebook of each hand-in, as they were filed, without partners' copies."""
+    best: dict[tuple[str, int], Scorecard] = {}
+    for card in cards:  # `collect` numbers a hand-in's best notebook first
+        best.setdefault((card.attempt.student, card.attempt.hand_in), card)
+    kept: list[Scorecard] = []
+    for card in sorted(
+        best.values(), key=lambda c: (c.time or NO_TIME, c.attempt.late, not c.grading)
+    ):
+        if not any(_is_copy(card, original, kept) for original in kept):
+            kept.append(card)
+    return sorted(kept, key=lambda card: card.attempt.hand_in)
+
+
+def _is_copy(card: Scorecard, original: Scorecard, others: list[Scorecard]) -> bool:
+    """It is no mere copy if it goes back to the original after other work was handed in."""
+    if card.attempt.student == original.attempt.student:
+        return False
+    start, end = original.time or NO_TIME, card.time or original.time or NO_TIME
+    between = [each for each in others if each.time and start < each.time < end]
+    return all(is_same_work(card.attempt, each.attempt) for each in [original, *between])
+
+
+def _latest(cards: list[Scorecard]) -> Scorecard:
+    def later(old: Scorecard, new: Scorecard) -> Scorecard:
+        if _usefulness(new.attempt) != _usefulness(old.attempt):
+            return max(old, new, key=lambda card: _usefulness(card.attempt))
+        return new if is_later(new, old) else old
+
+    return reduce(later, cards)
+
+
+def is_later(card: Scorecard, other: Scorecard) -> bool:
+    """By the LMS's times or numbers if both have them, or else by when each was filed."""
+    one, two = card.attempt, other.attempt
+    is_one_students = one.student == two.student
+    if is_one_students and max(one, two, key=lambda each: each.hand_in).by_hand:
+        return one.hand_in > two.hand_in
+    if card.time and other.time and card.time != other.time:
+        return card.time > other.time
+    if one.serial and two.serial and one.serial != two.serial:
+        return one.serial > two.serial
+    # When partners' work was filed says nothing, so the fuller notebook is taken for the later.
+    return one.hand_in > two.hand_in if is_one_students else one.answered > two.answered
+
+
+def _usefulness(attempt: Attempt) -> tuple[bool, bool]:
+    return not attempt.problem, attempt.answered > 0
+
+
+def has_answers(attempt: Attempt) -> bool:
+    return all(_usefulness(attempt))
+
+
+def is_same_work(one: Attempt, other: Attempt) -> bool:
+    return one.digest == other.digest or bool(one.work and one.work == other.work)

@@ -1,0 +1,55 @@
+"""Doubts that could change a total, and so hold it until they are mended or settled."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from marginlab_grader.plumbing.words import plain_number
+from marginlab_grader.standings.choice import Choice
+from marginlab_grader.standings.lateness import Deadlines
+
+
+@dataclass(frozen=True)
+class Doubt:
+    name: str  # what `settle` records. Other evidence has another name, and so is a new doubt
+    cause: str
+    remedy: str
+
+
+def doubts_about_time(choice: Choice, deadlines: Deadlines) -> Iterator[Doubt]:
+    """Such work is weighed as if it lost nothing, so a rival that is behind would stay behind."""
+    for card in choice.rivals or [choice.counts]:
+        attempt = card.attempt
+        if card.time or not deadlines.can_cost_points:
+            continue
+        name = f"the time of {attempt.student}/{attempt.number}: {attempt.written_time}"
+        file = f"submitted/{attempt.student}/{attempt.lesson}/timestamp.txt"
+        remedy = f"Put its time in {file}, such as 2027-02-01 17:00:00"
+        if attempt.written_time:
+            if card is not choice.counts:
+                remedy = "Choose an attempt with `marginlab attempts`"
+            unread = f"attempt {attempt.number}'s time, {attempt.written_time[:60]!r},"
+            yield Doubt(name, f"{unread} is no date and time that can be read one way", remedy)
+        elif attempt.late and card is choice.counts:
+            cause = "the LMS says that it is late, but its time is unknown"
+            yield Doubt(name, cause, f"{remedy}, or use `marginlab canvas pull`")
+
+
+def doubts_about_marks(choice: Choice) -> Iterator[Doubt]:
+    for card in choice.rivals or [choice.counts]:
+        for cell, marks in card.disputed.items():
+            on_copies = (f"{plain_number(m)} on {student}'s copy" for student, m in marks.items())
+            both = " and ".join(on_copies)
+            assert card.grading
+            yield Doubt(
+                f"the marks of {', '.join(sorted(marks))} for {card.grading.answers.get(cell)}",
+                f"partners have different marks for one answer: {cell} has {both}",
+                "Type another mark in Formgrader",
+            )
+
+
+def doubt_about_slip_days(student: str, earlier: str) -> Doubt:
+    return Doubt(
+        f"the slip days of {student} after {earlier}",
+        f"its total depends on the slip days that {earlier} spends, which is not decided",
+        f"Run `marginlab grade {earlier}`, and do what `marginlab status {earlier}` says",
+    )

@@ -1,1 +1,0 @@
-"""Applying a course's policy to stored marks: which work counts, and what lateness costs."""
