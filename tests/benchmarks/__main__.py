@@ -4,7 +4,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import checks, class_size, copying, late_hand_in, lessons, stock, throughput
+from tests.benchmarks import (
+    checks,
+    class_size,
+    copying,
+    late_hand_in,
+    lessons,
+    stock,
+    throughput,
+    upgrade,
+)
 
 BENCHMARKS = {
     "lessons": lessons,
@@ -13,6 +22,7 @@ BENCHMARKS = {
     "late_hand_in": late_hand_in,
     "stock": stock,
     "class_size": class_size,
+    "upgrade": upgrade,
     "copying": copying,
 }
 

@@ -1,18 +1,18 @@
-"""One changed submission in a class of 300, beside release 1.0."""
+"""One changed submission in a class of 300, beside release 1.1."""
 
 import statistics
 
 from marginlab_grader.notebook.sources import read_source
-from tests.benchmarks.measuring import first_release, header, new_course, row, time_command
+from tests.benchmarks.measuring import earlier_release, header, new_course, row, time_command
 from tests.benchmarks.throughput import floor_seconds, handed_in
 from tests.support.courses import submit, submitted
 from tests.support.notebooks import LESSON
 
-SIZE, ROUNDS, TARGET = 300, 5, 3
+SIZE, ROUNDS = 300, 9
 
 
 def measure(folder):
-    commands = ["marginlab", first_release(folder / "venv")]
+    commands = ["marginlab", earlier_release("1.1", folder / "venv")]
     courses = [new_course(each, folder / str(at)) for at, each in enumerate(commands)]
     for command, course in zip(commands, courses, strict=True):
         handed_in(course, LESSON, SIZE)
@@ -25,6 +25,6 @@ def measure(folder):
     now, then = map(statistics.median, seconds)
     idle = time_command(courses[0], "marginlab", "grade")[0]
     floor = floor_seconds(courses[0], LESSON, [read_source(submitted(courses[0], "s0", LESSON))])
-    header("grade", "release 1.0", "ratio", "with nothing changed", "floor")
-    row(f"{now:.2f} s", f"{then:.2f} s", f"{then / now:.1f}", f"{idle:.2f} s", f"{floor:.2f} s")
-    yield f"one hand-in: {TARGET} times release 1.0", then / now >= TARGET
+    header("grade", "release 1.1", "ratio", "with nothing changed", "floor")
+    row(f"{now:.2f} s", f"{then:.2f} s", f"{then / now:.2f}", f"{idle:.2f} s", f"{floor:.2f} s")
+    yield "one hand-in: no slower than release 1.1", now <= then

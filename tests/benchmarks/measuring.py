@@ -18,7 +18,7 @@ from tests.support.courses import ACTIVATED, BIN
 from tests.support.notebooks import add, code
 
 SKILL = 0.75
-FIRST_RELEASE = "b2e3f36"
+RELEASES = {"1.0": "b2e3f36", "1.1": "7616961"}
 
 
 def simulated_class(lesson, size, released):
@@ -29,10 +29,10 @@ def simulated_class(lesson, size, released):
         yield add(notebook, "setup", code(f"print('simulated student {number}')"))
 
 
-def first_release(folder):
-    """The `marginlab` command of release 1.0, in a venv of its own with today's libraries."""
+def earlier_release(name, folder):
+    """The `marginlab` command of that release, in a venv of its own with today's libraries."""
     venv.create(folder)
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=shipped_files())
+    archive = subprocess.check_output(["git", "archive", RELEASES[name]], cwd=shipped_files())
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder / "src", filter="data")
     paths = [folder / "src" / "lib", folder / "src" / "grader", sysconfig.get_path("purelib")]

@@ -14,7 +14,7 @@ from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import grade_id
 from marginlab_grader.notebook.sources import read_source
 from tests.benchmarks.measuring import (
-    first_release,
+    earlier_release,
     header,
     new_course,
     row,
@@ -64,7 +64,7 @@ def median_seconds(graders, lesson, trial):
 
 
 def measure(folder):
-    earlier = first_release(folder / "venv")
+    earlier = earlier_release("1.0", folder / "venv")
     ours, theirs = new_course("marginlab", folder / "now"), new_course(earlier, folder / "then")
     theirs.seed_file.write_text(ours.seed())
     for course, command in [(ours, "marginlab"), (theirs, earlier)]:
