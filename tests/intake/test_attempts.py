@@ -124,7 +124,7 @@ def test_a_penalty_goes_with_the_attempt_that_earned_it(course, grade):
     collect_zip(course, {BLACKBOARD(1, "x.ipynb"): WORSE, BLACKBOARD(2, "x.ipynb"): GOOD})
     assert (so_far(), "a late attempt counts" in flags(course)) == (0, True)
     collect_zip(course, {"a.ipynb": add(solved(), "setup", code("1"))})
-    assert (so_far(), "time of the graded attempt is unknown" in flags(course)) == (11, True)
+    assert (so_far(), "time of the attempt that counts is unknown" in flags(course)) == (11, True)
     list_attempts(course, LESSON, "a", 2)
     assert so_far() == 0
     list_attempts(course, LESSON, "a", 1)

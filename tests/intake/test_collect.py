@@ -56,7 +56,7 @@ def test_the_latest_attempt_counts_and_a_fuller_earlier_one_is_reported(course):
     table = collect_zip(course, {name(1): TWO, name(2): ONE, name(3): b"%PDF"}).table()
     assert filed(course) == {"a": ONE}
     assert "answers more questions than the later attempt" in table
-    assert "is newer than the graded attempt" in table
+    assert "is newer than the attempt that counts" in table
 
 
 def test_the_lesson_is_known_by_content(course):

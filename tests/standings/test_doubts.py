@@ -79,6 +79,15 @@ def test_late_work_with_no_time_is_held_from_the_lms_until_it_is_settled(tiny):
     assert tiny.totals()["1"] == "7"
 
 
+def test_the_time_that_a_doubt_asks_for_reaches_the_attempt_in_doubt(tiny):
+    tiny.write("marginlab.toml", LATE(0) + DUE)
+    tiny.graded({"a_1_10_x.ipynb": work(5, essay="Unmarked."), "a_LATE_1_20_x.ipynb": work(7)})
+    tiny.write("submitted/1/hw1/timestamp.txt", "2026-03-05 09:00")
+    tiny.run("status")
+    tiny.mark_essays({"1": 1})
+    assert tiny.totals() == {"1": "6"}
+
+
 def test_with_no_penalty_there_is_no_doubt(tiny):
     tiny.graded({"a_LATE_1_10_x.ipynb": work(5)})
     assert tiny.totals() == {"1": "5"}

@@ -114,6 +114,23 @@ def test_a_later_total_waits_only_if_the_open_choice_would_change_it(tiny):
     assert tiny.totals("hw2") == {"a": "7", "b": "7"}
 
 
+def test_a_late_blank_spends_no_slip_day_after_one_that_was_on_time(tiny):
+    tiny.write("marginlab.toml", LATE(2) + DUE)
+    tiny.run("release", "hw1", "--out", "students.zip")
+    blank = (tiny.root / "notebooks/hw1/hw1.ipynb").read_bytes()
+    tiny.graded(at("a", "03-01 09:00", blank) | at("a", "03-02 09:00", blank + b" "))
+    assert tiny.term() == {"a": ["0", "0", "0", "10"]}
+
+
+def test_a_students_page_does_not_show_a_partners_penalty(tiny):
+    tiny.write("marginlab.toml", LATE(0) + DUE)
+    tiny.write("partners.csv", f"{PARTNERS}hw1,g,a\nhw1,g,b")
+    tiny.write("extensions.csv", f"{EXTENSIONS}b,hw1,2")
+    tiny.graded(at("a", "03-01 09:00", work(4)) | at("b", "03-03 09:00", work(7)))
+    assert tiny.totals() == {"a": "5", "b": "7"}
+    assert "7 − 2" in tiny.run("attempts", "hw1", "b") and "7 − 2" not in tiny.page("b")
+
+
 def test_slip_days_that_cost_more_later_than_they_gained_are_flagged(tiny):
     tiny.write("marginlab.toml", LATE(2) + DUE)
     tiny.collect(at("a", "03-01 09:00", work(6)) | at("a", "03-03 09:00", work(7)))

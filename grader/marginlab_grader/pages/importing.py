@@ -30,15 +30,17 @@ def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str
         record, standings = current.record, current.standings(lesson)
         places, questions = _places(record, standings), standings.source.questions
         rows = {s: row for row in standings.students if row.work for s in row.work.everyone}
-        answers = cache(
-            lambda card: answers_of(record, standings, rows[card.attempt.student], card)
-        )
+
+        @cache
+        def digests(card: Scorecard) -> dict[str, str]:
+            answers = answers_of(record, standings, rows[card.attempt.student], card)
+            return {cell: answer.digest for cell, answer in answers.items()}
+
         by_answer: dict[tuple[Work | None, str, str], list[Entry]] = defaultdict(list)
         for entry in (each for each in entries if each.slot in places):
             student, cell = places[entry.slot]
-            by_answer[rows[student].work if student in rows else None, cell, entry.answer].append(
-                entry
-            )
+            work = rows[student].work if student in rows else None
+            by_answer[work, cell, entry.answer].append(entry)
         news, refused, aside, unchanged = list[OnAnswer](), [], [], 0
         for (work, cell, answer), theirs in by_answer.items():
             student = places[theirs[0].slot][0]
@@ -48,11 +50,9 @@ def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str
                     raise NotApplied(
                         "it is no longer a written question of work that was handed in"
                     )
-                graded = (card for card in [*work.in_play, *work.cards[::-1]] if card.grading)
-                holding = (
-                    c for c in graded if cell in answers(c) and answers(c)[cell].digest == answer
-                )
-                if (card := next(holding, None)) is None:
+                graded = [card for card in [*work.in_play, *work.cards[::-1]] if card.grading]
+                card = next((c for c in graded if digests(c).get(cell) == answer), None)
+                if card is None:
                     raise NotApplied("the answer has changed since it was marked")
                 found = _news(record, standings, work, card, cell, theirs)
             except NotApplied as reason:
@@ -111,11 +111,8 @@ def _news(
     # Each entry that is taken in leaves a comment, if only an empty one, and so is known again.
     known = [each for each in card.given.get(cell, ()) if isinstance(each, Comment)]
     latest = {entry.marker: entry for entry in sorted(entries, key=lambda entry: entry.time)}
-    fresh = [
-        e
-        for e in latest.values()
-        if not any(k.marker == e.marker and k.time >= e.time for k in known)
-    ]
+    taken_in = {each.marker: each.time for each in sorted(known, key=lambda each: each.time)}
+    fresh = [entry for entry in latest.values() if entry.time > taken_in.get(entry.marker, "")]
     student, history = card.attempt.student, record.rubrics[standings.lesson, cell]
     place = standings.lesson, student, card.attempt.number, cell, card.grading.answers.get(cell, "")
     partners = [each for each in work.everyone if each != student]

@@ -4,10 +4,11 @@
 2. With no [late], or with no late attempt, the latest counts. Blank or damaged work does not
    replace answers.
 3. Otherwise the latest attempt that was on time and every late one are rivals, and the highest
-   total after its penalty counts. A group's attempt loses its members' largest penalty. A tie goes
-   to the attempt that spends fewer slip days, and then to the earlier.
+   total after its penalty counts. A tie goes to the attempt that spends fewer slip days, and then
+   to the earlier.
 
-The choice is still open while a rival that is behind could win by its unmarked or held points.
+A group's attempt is weighed with the largest of its members' penalties, though each member pays
+only their own. The choice is open while a rival could still win by its unmarked or held points.
 """
 
 from dataclasses import dataclass, field
@@ -19,7 +20,9 @@ from marginlab_grader.record.facts import Attempt, Chosen
 from marginlab_grader.standings.lateness import Deadlines
 from marginlab_grader.standings.scorecards import Answer, Scorecard
 
-Reason = Literal["chosen", "only", "latest", "latest with answers", "highest", "not all graded"]
+Reason = Literal[
+    "chosen", "only", "latest", "latest with answers", "on time", "highest", "tie", "not all graded"
+]
 SlipDays = dict[str, int]  # what each member has left before this lesson, unless they are excused
 NO_TIME = datetime.max.replace(tzinfo=UTC)
 
@@ -46,40 +49,58 @@ def choose(
     hand_ins = distinct_hand_ins(cards)
     if len(hand_ins) == 1:
         return Choice(hand_ins[0], "only")
-    usable = [card for card in hand_ins if has_answers(card.attempt)]
+    latest = _latest(hand_ins)
+    usable = [card for card in hand_ins if _usefulness(card.attempt) == _usefulness(latest.attempt)]
     late = [card for card in usable if deadlines and _is_late(card, deadlines, left)]
     on_time = [card for card in usable if card not in late]
-    rivals = sorted(late, key=lambda card: (card.time or NO_TIME, card.attempt.serial))
-    if on_time:
-        rivals.insert(0, _latest(on_time))
-    if deadlines and len(rivals) > 1:
-        return _highest_after_penalty(rivals, deadlines, left)
-    latest = _latest(hand_ins)
+    if on_time and late and not has_answers(latest.attempt):
+        return Choice(_latest(on_time), "on time")
+    rivals = [_latest(on_time)] if on_time else []
+    rivals += sorted(late, key=lambda card: (card.time or NO_TIME, card.attempt.serial))
+    if deadlines and len(rivals) > 1 and has_answers(latest.attempt):
+        return _Contest(rivals, deadlines, left).choice()
     has_newer = any(is_later(card, latest) for card in hand_ins)
     return Choice(latest, "latest with answers" if has_newer else "latest")
 
 
-def _highest_after_penalty(rivals: list[Scorecard], deadlines: Deadlines, left: SlipDays) -> Choice:
-    if not all(card.grading for card in rivals):
-        return Choice(rivals[-1], "not all graded", dict.fromkeys(rivals, 0.0), rivals[:-1])
+@dataclass
+class _Contest:
+    rivals: list[Scorecard]  # the earliest first
+    deadlines: Deadlines
+    left: SlipDays
 
-    def penalty(card: Scorecard, more: float = 0) -> float:
-        return max(deadlines.penalty(member, card, days, more) for member, days in left.items())
+    def choice(self) -> Choice:
+        if not all(card.is_current for card in self.rivals):
+            ungraded = [card for card in self.rivals if not card.grading]
+            first = ungraded[-1] if ungraded else self._winner({})
+            others = [card for card in self.rivals if card is not first]
+            return Choice(first, "not all graded", dict.fromkeys(self.rivals, 0.0), others)
+        leader = self._winner({})
+        others = [card for card in self.rivals if card is not leader]
+        # A rival's best chance is full marks for what it has unmarked, and 0 for any other answer.
+        could_win = [card for card in others if self._winner(card.unmarked) is card]
+        is_tie = self._share(leader) in map(self._share, others)
+        penalties = {card: self._penalty(card) for card in self.rivals}
+        return Choice(leader, "tie" if is_tie else "highest", penalties, could_win)
 
-    def winner(with_full_marks: dict[Answer, float]) -> Scorecard:
+    def _winner(self, supposed_marks: dict[Answer, float]) -> Scorecard:
         def rank(card: Scorecard) -> tuple[float, int]:
-            more = sum(with_full_marks.get(answer, 0) for answer in card.unmarked)
-            spent = sum(deadlines.slip_days_spent(each, card, days) for each, days in left.items())
-            return round(card.earned + more - penalty(card, more), 9), -spent
+            more = sum(supposed_marks.get(answer, 0) for answer in card.unmarked)
+            return self._share(card, more), -self._slip_days(card)
 
-        return max(rivals, key=rank)  # of equals, the first
+        return max(self.rivals, key=rank)  # of equals, `max` gives the first
 
-    leader = winner({})
-    others = [card for card in rivals if card is not leader]
-    if not all(card.is_current for card in rivals):
-        return Choice(leader, "not all graded", dict.fromkeys(rivals, 0.0), others)
-    could_win = [card for card in others if winner(card.unmarked) is card]
-    return Choice(leader, "highest", {card: penalty(card) for card in rivals}, could_win)
+    def _share(self, card: Scorecard, more: float = 0) -> float:
+        """Its total as a share of its maximum, which an excused question lowers."""
+        return round((card.earned + more - self._penalty(card, more)) / (card.maximum or 1), 9)
+
+    def _penalty(self, card: Scorecard, more: float = 0) -> float:
+        members = self.left.items()
+        return max(self.deadlines.penalty(each, card, days, more) for each, days in members)
+
+    def _slip_days(self, card: Scorecard) -> int:
+        members = self.left.items()
+        return sum(self.deadlines.slip_days_spent(each, card, days) for each, days in members)
 
 
 def _is_late(card: Scorecard, deadlines: Deadlines, left: SlipDays) -> bool:
@@ -94,16 +115,18 @@ def distinct_hand_ins(cards: list[Scorecard]) -> list[Scorecard]:
     for card in cards:  # `collect` numbers a hand-in's best notebook first
         best.setdefault((card.attempt.student, card.attempt.hand_in), card)
     kept: list[Scorecard] = []
-    for card in sorted(
-        best.values(), key=lambda c: (c.time or NO_TIME, c.attempt.late, not c.grading)
-    ):
+    for card in sorted(best.values(), key=_original_first):
         if not any(_is_copy(card, original, kept) for original in kept):
             kept.append(card)
     return sorted(kept, key=lambda card: card.attempt.hand_in)
 
 
+def _original_first(card: Scorecard) -> tuple[datetime, bool, bool]:
+    return card.time or NO_TIME, card.attempt.late, not card.grading
+
+
 def _is_copy(card: Scorecard, original: Scorecard, others: list[Scorecard]) -> bool:
-    """It is no mere copy if it goes back to the original after other work was handed in."""
+    """Whether a partner handed in the same notebook again, with no other in between."""
     if card.attempt.student == original.attempt.student:
         return False
     start, end = original.time or NO_TIME, card.time or original.time or NO_TIME
@@ -121,7 +144,10 @@ def _latest(cards: list[Scorecard]) -> Scorecard:
 
 
 def is_later(card: Scorecard, other: Scorecard) -> bool:
-    """By the LMS's times or numbers if both have them, or else by when each was filed."""
+    """Goes by the LMS's times or serial numbers if both have them, or else by the order of filing.
+
+    A notebook that was put in submitted/ by hand is later than all that was filed before it.
+    """
     one, two = card.attempt, other.attempt
     is_one_students = one.student == two.student
     if is_one_students and max(one, two, key=lambda each: each.hand_in).by_hand:

@@ -16,11 +16,16 @@ class Doubt:
 
 
 def doubts_about_time(choice: Choice, deadlines: Deadlines) -> Iterator[Doubt]:
-    """Such work is weighed as if it lost nothing, so a rival that is behind would stay behind."""
-    for card in choice.rivals or [choice.counts]:
+    """An attempt with no time is weighed as if it lost nothing.
+
+    If the LMS calls it late, its time matters only while it leads. A time that cannot be read
+    matters for any rival, since it may have been on time and replaced the others.
+    """
+    rivals = list(choice.rivals) or [choice.counts]
+    if not (deadlines.can_cost_points and any(card.earned or card.unmarked for card in rivals)):
+        return
+    for card in (each for each in rivals if each.time is None):
         attempt = card.attempt
-        if card.time or not deadlines.can_cost_points:
-            continue
         name = f"the time of {attempt.student}/{attempt.number}: {attempt.written_time}"
         file = f"submitted/{attempt.student}/{attempt.lesson}/timestamp.txt"
         remedy = f"Put its time in {file}, such as 2027-02-01 17:00:00"

@@ -10,12 +10,13 @@ from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.record.contents import Record
 from marginlab_grader.record.facts import ExtraCredit, ManualMark
 from marginlab_grader.standings.choice import has_answers, is_later, is_same_work
-from marginlab_grader.standings.reasons import attempt_name, why_it_counts
+from marginlab_grader.standings.reasons import WEIGHED, attempt_name, why_it_counts
 from marginlab_grader.standings.rows import LessonStandings, Standing, Work
 from marginlab_grader.standings.rubrics import scaled
+from marginlab_grader.standings.scorecards import Scorecard
 from marginlab_grader.standings.sources import Sources
 
-NO_TIME = "Put its time in timestamp.txt beside the notebook in submitted/"
+GIVE_A_TIME = "Put its time in timestamp.txt beside the notebook in submitted/"
 
 
 def add_flags(record: Record, sources: Sources, standings: LessonStandings) -> None:
@@ -64,8 +65,10 @@ def _about_marks(row: Standing, standings: LessonStandings) -> Iterator[str]:
 
 
 def _how_late(row: Standing, work: Work, sources: Sources) -> Iterator[str]:
-    if work.choice.why == "highest":
-        yield f"Of several attempts, this one counts: {why_it_counts(work)}."
+    if work.choice.why in WEIGHED:
+        # A group's sums would show a partner's penalty, and so their extension.
+        why = WEIGHED[work.choice.why] if row.group else why_it_counts(work)
+        yield f"Of several attempts, this one {'leads' if work.in_play[1:] else 'counts'}: {why}."
     if row.lateness and row.card and (sources.late or sources.plugin and row.lateness.days):
         yield from row.lateness.arithmetic(row.earned, row.maximum)
         if sources.plugin:
@@ -75,30 +78,41 @@ def _how_late(row: Standing, work: Work, sources: Sources) -> Iterator[str]:
 def _about_lateness(
     row: Standing, work: Work, sources: Sources, standings: LessonStandings
 ) -> Iterator[str]:
-    card, late, deadlines = work.choice.counts, row.lateness, standings.deadlines
-    attempt, is_late = card.attempt, bool(late.days) if late else card.attempt.late
-    if row.doubts and not card.time:
-        return
-    if attempt.written_time and not card.time:
-        yield "timestamp.txt holds no time that can be read one way, so no late penalty is applied"
-    elif sources.late and deadlines.due and not late:
-        if attempt.late:
-            yield f"late, by Canvas's mark, but its time is unknown; no penalty applied. {NO_TIME}"
-        elif row.so_far is not None and not attempt.serial:  # Canvas would have marked it late
-            yield f"its time is unknown, so no late penalty is applied. {NO_TIME}"
-    elif attempt.late and not (sources.late and late):
-        applied = f"a penalty of {plain_number(row.penalty)}" if row.penalty else "no penalty"
-        yield f"late, by Canvas's mark; {applied} applied"
-    elif is_late and row.card and not (sources.late or sources.plugin):
-        yield "late, but the course has no [late] policy; no penalty applied"
-    if is_late and not work.chosen:
+    card, lateness = work.choice.counts, row.lateness
+    if card.time or not row.doubts:  # a doubt has said it already
+        yield from filter(None, [_why_no_penalty(row, card, sources, standings)])
+    if (lateness.days if lateness else card.attempt.late) and not work.chosen:
         replaced = [each.attempt for each in work.cards_of(row.work_of) if is_later(card, each)]
         if any(each.answered or each.problem for each in replaced):
             yield "a late attempt counts in place of an earlier one; see `marginlab attempts`"
-    if late and late.days and row.group:
-        longest = max(map(deadlines.extension, row.group.members))
-        if longest > late.extension:
+    if lateness and lateness.days and row.group:
+        longest = max(map(standings.deadlines.extension, row.group.members))
+        if longest > lateness.extension:
             yield "a partner has a longer extension, which does not cover this student"
+
+
+def _why_no_penalty(
+    row: Standing, card: Scorecard, sources: Sources, standings: LessonStandings
+) -> str:
+    """For work that may be late, where [late] could not be applied to it."""
+    attempt = card.attempt
+    if attempt.written_time and not card.time:
+        return "timestamp.txt holds no time that can be read one way, so no late penalty is applied"
+    if sources.late and standings.deadlines.due:
+        if card.time:
+            return ""
+        if attempt.late:
+            said = "late, by Canvas's mark, but its time is unknown; no penalty applied"
+            return f"{said}. {GIVE_A_TIME}"
+        if row.so_far is None or attempt.serial:  # Canvas would have marked it late
+            return ""
+        return f"its time is unknown, so no late penalty is applied. {GIVE_A_TIME}"
+    if attempt.late:
+        applied = f"a penalty of {plain_number(row.penalty)}" if row.penalty else "no penalty"
+        return f"late, by Canvas's mark; {applied} applied"
+    if row.card and row.lateness and row.lateness.days and not standings.deadlines.has_policy:
+        return "late, but the course has no [late] policy; no penalty applied"
+    return ""
 
 
 def about_attempts(work: Work, lesson: str) -> Iterator[str]:
@@ -107,35 +121,36 @@ def about_attempts(work: Work, lesson: str) -> Iterator[str]:
     counted = counts.attempt
     for card in (each for each in work.cards if each is not counts):
         other = card.attempt
-        name = f"{attempt_name(work, card)} ({other.entry.rpartition('/')[2]})"
+        entry = "placed by hand" if other.by_hand else other.entry.rpartition("/")[2]
+        name = f"{attempt_name(work, card)} ({entry})"
         if other.student != counted.student and is_same_work(other, counted):
             continue
         if work.chosen:
             if other.hand_in > work.chosen.after:
                 chosen = attempt_name(work, counts)
-                yield f"{name} came after {chosen} was chosen by hand, and is not graded"
+                yield f"{name} came after {chosen} was chosen by hand, and does not count"
         elif card in work.in_play:
-            if card.is_current and card.unmarked:
+            if card.is_current and counts.is_current and card.unmarked:
                 yield f"{name} could still earn more, so it needs marking too"
         elif other.student != counted.student:
             partners |= {other.student} if not rivals else set()
         elif other.hand_in == counted.hand_in:
             if other.problem or other.work != counted.work:
                 said = other.problem or f"attempt {counted.number} counts: {why_it_counts(work)}"
-                yield f"{name} came with the graded notebook and differs from it; {said}"
+                yield f"{name} came with the notebook that counts, and differs from it; {said}"
         elif is_later(card, counts):
             if not has_answers(other):
                 problem = other.problem or "it answers nothing"
-                yield f"{name} is newer than the graded attempt, but {problem}"
+                yield f"{name} is newer than the attempt that counts, but {problem}"
         elif other.answered > counted.answered and card not in rivals:
-            yield f"{name} answers more questions than the later attempt, which is graded"
+            yield f"{name} answers more questions than the later attempt, which counts"
     if partners:
         yield (
             f"{' and '.join(sorted(partners))} handed in another notebook for the group, and "
             f"{counted.student}'s counts. To choose: `marginlab attempts {lesson} STUDENT --use N`"
         )
     if not counts.time and any(card.time for card in work.cards_of(counted.student)):
-        yield "the time of the graded attempt is unknown, so it has no late penalty"
+        yield "the time of the attempt that counts is unknown, so it has no late penalty"
 
 
 def _about_marks_left_behind(

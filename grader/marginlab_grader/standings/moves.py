@@ -8,14 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from marginlab_grader.course.roster import Person
 from marginlab_grader.notebook.cells import TEST_PREFIX
 from marginlab_grader.plumbing.words import plain_number, some_of
 from marginlab_grader.record.contents import Record
-from marginlab_grader.record.facts import Move, Snapshot
+from marginlab_grader.record.facts import ManualMark, Move, Snapshot
 from marginlab_grader.standings.reasons import attempt_name, who_marked, why_it_counts
 from marginlab_grader.standings.rows import LessonStandings, Standing
-from marginlab_grader.standings.scorecards import Scorecard
 from marginlab_grader.standings.term import Term
 
 FIRST = "first recorded"
@@ -41,7 +42,8 @@ def find_moves(record: Record, term: Term, time: str) -> list[Moved]:
         }
         for student in sorted(rows.keys() | last[lesson].keys()):
             row = rows.get(student) or Standing(student, Person())
-            before, now = last[lesson].get(student), _snapshot(row, standings)
+            before = last[lesson].get(student)
+            now = _snapshot(row, standings, before)
             if before is None and (now.cells or now.status == "excused"):
                 was, why = "", FIRST
             elif before and _outline(before) != _outline(now):
@@ -55,14 +57,11 @@ def find_moves(record: Record, term: Term, time: str) -> list[Moved]:
     return found
 
 
-def _last_graded(row: Standing) -> Scorecard | None:
-    """The last marks that were worked out, even if they are stale."""
-    cards = [row.work.choice.counts, *reversed(row.work.cards)] if row.work else []
-    return next((card for card in cards if card.grading), None)
-
-
-def _snapshot(row: Standing, standings: LessonStandings) -> Snapshot:
-    card = _last_graded(row)
+def _snapshot(row: Standing, standings: LessonStandings, before: Snapshot | None) -> Snapshot:
+    """With the last marks that were worked out, even if they are stale."""
+    card = row.work.choice.counts if row.work else None
+    if card and not card.grading and before:
+        return replace(before, status=row.status)
     if not (card and card.grading):
         return Snapshot(row.status, 0.0, standings.maximum, 0.0, {}, "")
     points, grading = standings.points, card.grading
@@ -97,16 +96,21 @@ def _changes(before: Snapshot, now: Snapshot, row: Standing) -> Iterator[str]:
         yield "work was graded" if now.cells else "no graded work is theirs any more"
     elif work and before.attempt != now.attempt and work.choice.counts.grading:
         yield f"{attempt_name(work, work.choice.counts)} counts now, as {why_it_counts(work)}"
-    for cell in before.cells | now.cells if before.cells and now.cells else ():
-        yield from _changes_of_cell(cell, before, now, row)
+    if before.cells and now.cells and (before.cells, before.excused) != (now.cells, now.excused):
+        for cell in before.cells | now.cells:
+            yield from _changes_of_cell(cell, before, now, row)
     if before.penalty != now.penalty:
         yield f"late penalty {before.penalty:g} → {now.penalty:g}"
         if row.lateness and (arithmetic := row.lateness.arithmetic(row.earned, row.maximum)):
             yield " ".join(arithmetic).removesuffix(".")
     if now.status == before.status:
         return
-    if now.status == "stale":
-        yield "the attempt, the lesson or a setting changed, and `grade` has not run since"
+    if now.status == "stale" and work:
+        ungraded = [attempt_name(work, card) for card in work.in_play if not card.grading]
+        if ungraded:
+            yield f"{' and '.join(ungraded)} could count, and `grade` has not run since"
+        else:
+            yield "the attempt's files, the lesson or a setting changed, and `grade` has not run"
     elif now.status in ("held", "not yet marked") and work:
         yield from (doubt.cause for doubt in row.doubts)
         for card in (each for each in work.in_play[1:] if each.unmarked):
@@ -126,9 +130,7 @@ def _changes_of_cell(cell: str, before: Snapshot, now: Snapshot, row: Standing) 
         return
     if old_worth != worth:
         yield f"{name} is now worth {worth:g}, not {old_worth:g}"
-    card = _last_graded(row)
-    given = card.marks[cell].given if card else None
-    by_hand = who_marked(given) if given else "the mark was cleared, or is of another answer"
+    by_hand = _why_the_manual_mark_moved(row, cell)
     automatic = _why_regraded(before, now)
     if row.result and cell in row.result.not_given:
         automatic = "by [not_given]"
@@ -137,6 +139,15 @@ def _changes_of_cell(cell: str, before: Snapshot, now: Snapshot, row: Standing) 
     for how, was, score in zip((automatic, by_hand, "extra credit"), old, new, strict=True):
         if was != score:
             yield f"{name} {plain_number(was) or 'none'} → {plain_number(score) or 'none'} ({how})"
+
+
+def _why_the_manual_mark_moved(row: Standing, cell: str) -> str:
+    assert row.work
+    card = row.work.choice.counts
+    if given := card.marks[cell].given:
+        return who_marked(given)
+    was_cleared = any(isinstance(each, ManualMark) for each in card.given.get(cell, ()))
+    return "the mark was cleared" if was_cleared else "the mark belongs to another answer"
 
 
 def _why_regraded(before: Snapshot, now: Snapshot) -> str:
@@ -185,12 +196,10 @@ def _needs_a_line(before: Snapshot, now: Snapshot, row: Standing) -> bool:
 
     if before.status in ("graded", "stale") and before.points != now.points:
         return True
-    if (
-        row.has_moved_since_sent
-        or before.status == "graded"
-        and now.status not in ("graded", "stale")
-    ):
+    lost_its_total = before.status == "graded" and now.status not in ("graded", "stale")
+    if lost_its_total or row.has_moved_since_sent:
         return True
-    if now.status != before.status and (now.status == "held" or row.work and row.work.in_play[1:]):
+    has_rivals = bool(row.work and row.work.in_play[1:])
+    if now.status != before.status and (now.status == "held" or has_rivals):
         return True
     return beyond_marking(before) != beyond_marking(now)

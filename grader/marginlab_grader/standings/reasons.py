@@ -10,7 +10,12 @@ PLAIN_REASONS = {
     "only": "it is the only one",
     "latest": "it is the latest",
     "latest with answers": "it is the latest with answers",
+    "on time": "no attempt has answers, and this one was on time",
     "not all graded": "it stands in until `marginlab grade` has weighed the attempts",
+}
+WEIGHED = {
+    "highest": "it has the highest total after its penalty",
+    "tie": "no total is higher, and a tie goes to fewer slip days and then to the earlier attempt",
 }
 
 
@@ -21,15 +26,10 @@ def attempt_name(work: Work, card: Scorecard) -> str:
 
 def why_it_counts(work: Work) -> str:
     choice = work.choice
-    if choice.why == "highest":
-        sums = []
-        for card, penalty in choice.rivals.items():
-            less = f" − {plain_number(penalty)} = {plain_number(card.earned - penalty)}"
-            sum_ = plain_number(card.earned) + (less if penalty else "")
-            sums.append(
-                f"{attempt_name(work, card)} has {sum_}{' so far' if card.unmarked else ''}"
-            )
-        return f"it has the highest total after its penalty; {', '.join(sums)}"
+    if choice.why in WEIGHED:
+        sums = ", ".join(_sum_of(work, card, penalty) for card, penalty in choice.rivals.items())
+        group = "by the group's largest penalty, " if len(work.everyone) > 1 else ""
+        return f"{WEIGHED[choice.why]}; {group}{sums}"
     best = choice.counts.attempt
     together = [c.attempt for c in work.cards_of(best.student) if c.attempt.hand_in == best.hand_in]
     tried = sorted((each.points for each in together if each.points is not None), reverse=True)
@@ -44,6 +44,15 @@ def why_it_counts(work: Work) -> str:
         each.work for each in together if each.points is not None
     }
     return why + (f" (only {len(tried)} were tried)" if untried else "")
+
+
+def _sum_of(work: Work, card: Scorecard, penalty: float) -> str:
+    said = f"{attempt_name(work, card)} has {plain_number(card.earned)}"
+    if penalty:
+        said += f" − {plain_number(penalty)} = {plain_number(card.earned - penalty)}"
+    if len({rival.maximum for rival in work.choice.rivals}) > 1:
+        said += f" of {card.maximum:g}"
+    return f"{said} so far" if card.unmarked else said
 
 
 def describe_attempts(work: Work, student: str) -> list[str]:

@@ -41,14 +41,17 @@ class Work:
     cards: list[Scorecard]
     choice: Choice
     chosen: Chosen | None
-    in_play: list[Scorecard]  # the attempt that counts or leads, then any that could still win
+    in_play: list[Scorecard]  # the choice's, and those of any other outcome of earlier lessons
     to_grade: list[Scorecard]  # those that could count if a due time or the policy changed
+    is_time_in_doubt: bool = False
 
     @property
     def shown(self) -> Scorecard:
         """The one in submitted/ and Formgrader: the leader until it is marked, then its rival."""
-        waiting = (card for card in self.in_play if card.unmarked and card.is_current)
-        return next(waiting, self.in_play[0]) if self.in_play[0].is_current else self.in_play[0]
+        leader = self.in_play[0]
+        if self.is_time_in_doubt or not leader.is_current:
+            return leader  # a time that is typed into submitted/ must reach this attempt
+        return next((card for card in self.in_play if card.unmarked and card.is_current), leader)
 
     def cards_of(self, student: str) -> list[Scorecard]:
         return [card for card in self.cards if card.attempt.student == student]

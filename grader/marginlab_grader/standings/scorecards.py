@@ -41,8 +41,8 @@ class CellMark:
     @property
     def score(self) -> float | None:
         """None while it is unmarked."""
-        given = self.auto if self.manual is None else self.manual
-        return None if given is None else given + (self.extra or 0)
+        points = self.auto if self.manual is None else self.manual
+        return None if points is None else points + (self.extra or 0)
 
 
 @dataclass(eq=False)

@@ -13,6 +13,8 @@ MOST_CASES = 256
 
 
 class Case(NamedTuple):
+    """Slip days that the members may have left, and the choice that follows from them."""
+
     left: SlipDays
     choice: Choice
 
@@ -21,7 +23,7 @@ class Case(NamedTuple):
 class Account:
     left: int  # if every open choice stays as it is
     possible: set[int]
-    open_since: str = ""  # the lesson that makes more than one number possible
+    open_lesson: str = ""  # the earlier lesson that makes more than one number possible
 
     def spend(
         self, student: str, cases: list[Case], deadlines: Deadlines, is_time_in_doubt: bool

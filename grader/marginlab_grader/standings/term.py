@@ -10,6 +10,7 @@ from marginlab_grader.record.contents import Record
 from marginlab_grader.standings import flags
 from marginlab_grader.standings.choice import (
     NO_TIME,
+    Choice,
     choose,
     distinct_hand_ins,
     has_answers,
@@ -41,9 +42,9 @@ def standings(record: Record, sources: Sources) -> Term:
     accounts: dict[str, Account] = defaultdict(lambda: Account(slip_days, {slip_days}))
     people = {student: _person(record, student) for student in record.ids}
     in_order = sorted(term.values(), key=lambda each: (each.deadlines.due or NO_TIME, each.lesson))
-    for lesson in in_order:
-        _add_rows(record, sources, lesson, accounts, people)
-        flags.add_flags(record, sources, lesson)
+    for each in in_order:
+        _add_rows(record, sources, each, accounts, people)
+        flags.add_flags(record, sources, each)
     flags.flag_costly_resubmissions(in_order)
     return term
 
@@ -112,33 +113,42 @@ def _add_work(
     chosen = max(uses)[1] if uses else None  # the last, whichever partner it names
     cases = each_case(accounts, partial(choose, cards, chosen, deadlines if sources.late else None))
     choice = cases[0].choice
-    in_play = [card for case in cases for card in case.choice.in_play]
-    to_grade = [choice.counts]
-    if sources.late and choice.why not in ("chosen", "only"):
-        to_grade += [card for card in distinct_hand_ins(cards) if has_answers(card.attempt)]
-    work = Work(everyone, cards, choice, chosen, _once(in_play), _once(to_grade))
-    standings.works.append(work)
 
     def unsettled(doubts: Iterable[Doubt]) -> list[Doubt]:
         return [each for each in dict.fromkeys(doubts) if (lesson, each.name) not in record.settled]
 
     about_time = unsettled(doubts_about_time(choice, deadlines))
-    about_marks = unsettled(doubts_about_marks(choice))
-    could_lose = any(card.earned or card.unmarked for card in choice.rivals or [choice.counts])
-    undecided = next((each.open_since for each in accounts.values() if each.open_since), "")
+    doubts = about_time + unsettled(doubts_about_marks(choice))
+    work = Work(
+        everyone=everyone,
+        cards=cards,
+        choice=choice,
+        chosen=chosen,
+        in_play=_once([card for case in cases for card in case.choice.in_play]),
+        to_grade=_could_ever_count(cards, choice) if sources.late else [choice.counts],
+        is_time_in_doubt=bool(about_time),
+    )
+    standings.works.append(work)
     for row in rows:
         row.work, row.work_of = work, choice.counts.attempt.student
         if choice.counts.is_current:
             row.card, row.maximum = choice.counts, choice.counts.maximum
-        if account := accounts.get(row.student):
-            row.lateness = deadlines.lateness(row.student, choice.counts.time, account.left)
-            row.penalty = deadlines.penalty(row.student, choice.counts, account.left)
-            row.doubts = about_time + about_marks if could_lose else list(about_marks)
-            if undecided and len(possible_totals(row.student, cases, deadlines)) > 1:
-                row.doubts += unsettled([doubt_about_slip_days(row.student, undecided)])
-            row.status = _status(row, work)
-            account.spend(row.student, cases, deadlines, is_time_in_doubt=bool(about_time))
-            account.open_since = (undecided or lesson) if len(account.possible) > 1 else ""
+    open_lesson = next((each.open_lesson for each in accounts.values() if each.open_lesson), "")
+    for row in (each for each in rows if each.student in accounts):
+        account, row.doubts = accounts[row.student], list(doubts)
+        row.lateness = deadlines.lateness(row.student, choice.counts.time, account.left)
+        row.penalty = deadlines.penalty(row.student, choice.counts, account.left)
+        if open_lesson and len(possible_totals(row.student, cases, deadlines)) > 1:
+            row.doubts += unsettled([doubt_about_slip_days(row.student, open_lesson)])
+        row.status = _status(row, work)
+        account.spend(row.student, cases, deadlines, work.is_time_in_doubt)
+        account.open_lesson = (open_lesson or lesson) if len(account.possible) > 1 else ""
+
+
+def _could_ever_count(cards: list[Scorecard], choice: Choice) -> list[Scorecard]:
+    if choice.why in ("chosen", "only"):
+        return [choice.counts]
+    return _once([choice.counts, *(c for c in distinct_hand_ins(cards) if has_answers(c.attempt))])
 
 
 def _once(cards: list[Scorecard]) -> list[Scorecard]:

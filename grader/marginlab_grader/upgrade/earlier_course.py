@@ -66,7 +66,11 @@ def take_in_earlier_course(course: Course, record: StoredRecord) -> None:
                     record.add(_listed_attempts(course, folders, blank, receipt))
                 elif lesson in course.lessons():
                     _take_in_folders(course, record, folders, blank, receipt, expected())
+    last_listed = record.last_hand_in
     absorb_submitted(course, record, folders)
+    for lesson, student in list(record.chosen):  # a notebook in submitted/ overruled `--use`
+        if (last := record.attempts_of(lesson, student)[-1]).hand_in > last_listed:
+            record.add([facts.Chosen(lesson, student, last.number, record.last_hand_in)])
     record.add(_links_to_canvas(course))
     take_in_marks(course, record, folders)
     folders.save()

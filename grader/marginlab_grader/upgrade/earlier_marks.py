@@ -1,23 +1,17 @@
-"""The manual marks and the history of releases 1.0 and 1.1, as facts.
-
-They lay in nbgrader's columns, and in four tables of ours: who gave a mark on a page, the marks of
-attempts that did not count, which attempt the columns' marks were of, and shares of cells worth 0.
-"""
+"""The manual marks and the history of releases 1.0 and 1.1, as facts."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.questions import Question, questions_of
-from marginlab_grader.course.rubrics import Items, Ticks, most_of, same_ticks, score_of
+from marginlab_grader.course.rubrics import most_of, same_ticks, score_of
 from marginlab_grader.course.submission import TIMESTAMP_FILE
 from marginlab_grader.notebook.cells import TEST_PREFIX, Unreadable, grade_id, parse_notebook
 from marginlab_grader.notebook.joined import joined
@@ -33,34 +27,9 @@ from marginlab_grader.upgrade.earlier_results import (
     EarlierResults,
     attempts_with,
 )
+from marginlab_grader.upgrade.earlier_tables import EarlierTables, FromPage, Value
 from marginlab_grader.views.folders import Folders, Left
 from marginlab_grader.views.gradebook import Gradebook, LastWritten, Shown, Submission
-
-ROWS = """
-    SELECT {0}.id, submitted_notebook.assignment_id, cell_id, {1} FROM {0}
-    JOIN submitted_notebook ON submitted_notebook.id = {0}.notebook_id
-"""
-
-
-class FromPage(Struct):
-    marker: str
-    time: str
-    score: float
-    worth: float
-    items: Items
-    got: Ticks
-    comment: str
-    work: str  # the digest of the notebook that held the answer
-
-
-class Value(NamedTuple):
-    """What nbgrader's columns hold for a cell, or held when its attempt was set aside."""
-
-    cell: str
-    score: float | None = None
-    out_of: float = 0
-    extra: float | None = None
-    comment: str | None = None
 
 
 def take_in_marks(course: Course, record: StoredRecord, folders: Folders) -> None:
@@ -68,7 +37,7 @@ def take_in_marks(course: Course, record: StoredRecord, folders: Folders) -> Non
         return
     book, written = Gradebook(course.gradebook_file), LastWritten(record.course)
     with closing(book.database), book.transaction():
-        tables, submissions = _Tables(book), book.submissions()
+        tables, submissions = EarlierTables(book), book.submissions()
         for lesson in course.lessons():
             theirs = {student: each for (of, student), each in submissions.items() if of == lesson}
             if theirs or record.attempts[lesson]:
@@ -77,47 +46,14 @@ def take_in_marks(course: Course, record: StoredRecord, folders: Folders) -> Non
         book.note_written(written)
 
 
-class _Tables:
-    def __init__(self, book: Gradebook) -> None:
-        def side_table(name: str) -> list[Any]:
-            name = f"marginlab_{name}"
-            return book.query(f"SELECT * FROM {name}") if book.has_table(name) else []
-
-        cells = {row.id: row for rows in book.cells().values() for row in rows}
-        grades = book.query(ROWS.format("grade", "auto_score"))
-        places = {
-            row: (submission, cells[cell].name)
-            for row, submission, cell, _ in grades + book.query(ROWS.format("comment", "0"))
-        }
-        self.automatic: dict[str, dict[str, tuple[str, float, float | None]]] = defaultdict(dict)
-        for row, submission, cell, score in grades:
-            self.automatic[submission][cells[cell].name] = row, cells[cell].worth or 0.0, score
-        self.penalties = dict(
-            book.query(
-                "SELECT assignment_id, total(late_submission_penalty) "
-                "FROM submitted_notebook GROUP BY 1"
-            )
-        )
-        self.shares = {
-            places[row]: share for row, share in side_table("set_aside") if row in places
-        }
-        self.marked_work: dict[str, str] = dict(side_table("marked_work"))
-        self.from_pages: dict[str, list[tuple[str, FromPage]]] = defaultdict(list)
-        for row, _, text in side_table("given_marks"):
-            if row in places:
-                submission, cell = places[row]
-                self.from_pages[submission].append((cell, msgspec.json.decode(text, type=FromPage)))
-        self.kept: dict[str, list[tuple[str, Value]]] = defaultdict(list)
-        for submission, work, row, score, worth, extra, comment in side_table("kept_marks"):
-            if row in places:
-                self.kept[submission].append(
-                    (work, Value(places[row][1], score, worth or 0, extra, comment))
-                )
-
-
 class _LessonsMarks:
     def __init__(
-        self, course: Course, record: StoredRecord, folders: Folders, tables: _Tables, lesson: str
+        self,
+        course: Course,
+        record: StoredRecord,
+        folders: Folders,
+        tables: EarlierTables,
+        lesson: str,
     ) -> None:
         self._course, self._record, self._folders = course, record, folders
         self._tables, self._lesson = tables, lesson
@@ -151,69 +87,62 @@ class _LessonsMarks:
         return shown
 
     def _take_in(self, student: str, submission: Submission) -> Shown:
-        lesson, tables, typed = self._lesson, self._tables, submission.typed
+        lesson, typed = self._lesson, submission.typed
         folder, submitted = f"autograded/{student}/{lesson}", f"submitted/{student}/{lesson}"
         in_place = self._folders.left.get(submitted, Left({})).attempt
         found = self._results.take_in(student, folder, in_place)
         number = found.grading.attempt if found else in_place
         files = self._folders.read(folder)
-        self._folders.set(folder, Left({n: {digest(c): number} for n, c in files.items()}, number))
+        known_files = {name: {digest(content): number} for name, content in files.items()}
+        self._folders.set(folder, Left(known_files, number))
+        marks = list(self._marks(student, submission, number, found))
+        self._record.add([*marks, *self._last_total(student, submission, found)])
+
+        # What is left out here is absorbed as anything is that a person sets through nbgrader.
+        known = replace(typed, extension=0.0, is_flagged=False)
+        if not (
+            TIMESTAMP_FILE in files or (self._course.root / submitted / TIMESTAMP_FILE).exists()
+        ):
+            known = replace(known, time="")
+        return Shown(submission.id, number, known, found.grading.id if found else "")
+
+    def _marks(
+        self, student: str, submission: Submission, shown: int, found: EarlierResult | None
+    ) -> Iterator[facts.Fact]:
+        """Each goes to the attempt that its marker saw. `shown` is the one in autograded/."""
+        tables = self._tables
 
         def attempt_with(notebook: str) -> int:
-            same = attempts_with(self._record, lesson, student, notebook, number)
+            same = attempts_with(self._record, self._lesson, student, notebook, shown)
             return same[0].number if same else NO_ATTEMPT
 
-        news: list[facts.Fact] = []
-        pages = [
-            (attempt_with(each.work), cell, each) for cell, each in tables.from_pages[submission.id]
-        ]
-        for attempt, cell, each in pages:  # so that importing that file again changes nothing
-            place = self._place(student, attempt, cell)
-            news.append(facts.Comment(*place, each.marker, each.time, [], each.comment))
-            news.append(facts.Comment(*place, IN_FORMGRADER, "", [], ""))
+        from_pages = defaultdict(list)
+        for cell, page in tables.from_pages[submission.id]:
+            from_pages[cell].append((attempt_with(page.work), page))
+            # So that importing that file again changes nothing. The columns have today's comment.
+            place = self._place(student, attempt_with(page.work), cell)
+            yield facts.Comment(*place, page.marker, page.time, [], page.comment)
+            yield facts.Comment(*place, IN_FORMGRADER, "", [], "")
         values = [(attempt_with(work), value) for work, value in tables.kept[submission.id]]
-        if work := tables.marked_work.get(submission.id):
-            of_columns = attempt_with(work) if not found or work != found.notebook else number
-        else:
-            of_columns = number
-        for cell in typed.scores | typed.extra | typed.comments:
-            score, worth = (
-                typed.scores.get(cell),
-                tables.automatic[submission.id].get(cell, ("", 0.0))[1],
-            )
-            if score == 0 and not worth and (submission.id, cell) in tables.shares:
-                score, worth = tables.shares[submission.id, cell], 1.0
-            value, attempt = (
-                Value(cell, score, worth, typed.extra.get(cell), typed.comments.get(cell)),
-                of_columns,
-            )
+        work = tables.marked_work.get(submission.id)
+        of_columns = (
+            attempt_with(work) if work and not (found and work == found.notebook) else shown
+        )
+        for value in tables.in_columns(submission):
+            attempt = of_columns
             if found and found.marked_on != found.notebook:
-                given_on = attempt_with(self._given_on(student, cell, found))
-                if not self._has_same_answer(student, given_on, number, cell):
+                given_on = attempt_with(self._given_on(student, value.cell, found))
+                if not self._has_same_answer(student, given_on, shown, value.cell):
                     attempt = given_on
             values.append((attempt, value))
         for attempt, value in values:
-            theirs = [(at == attempt, each) for at, cell, each in pages if cell == value.cell]
-            news += self._facts_of(self._place(student, attempt, value.cell), value, theirs)
-        self._record.add([*news, *self._last_total(student, submission, found)])
-        has_own_time = (
-            TIMESTAMP_FILE in files or (self._course.root / submitted / TIMESTAMP_FILE).exists()
-        )
-        # What is left out here is absorbed as anything is that a person sets through nbgrader.
-        known = replace(
-            typed, time=typed.time if has_own_time else "", extension=0.0, is_flagged=False
-        )
-        return Shown(submission.id, number, known, found.grading.id if found else "")
+            pages = [(number == attempt, page) for number, page in from_pages[value.cell]]
+            yield from self._facts_of(self._place(student, attempt, value.cell), value, pages)
 
     def _place(self, student: str, attempt: int, cell: str) -> tuple[str, str, int, str, str]:
         gradings = self._record.gradings.get((self._lesson, student, attempt))
-        return (
-            self._lesson,
-            student,
-            attempt,
-            cell,
-            gradings[-1].answers.get(cell, "") if gradings else "",
-        )
+        answer = gradings[-1].answers.get(cell, "") if gradings else ""
+        return self._lesson, student, attempt, cell, answer
 
     def _given_on(self, student: str, cell: str, found: EarlierResult) -> str:
         """Without [late], a mark stayed when its notebook was replaced. The history names it."""
@@ -288,16 +217,18 @@ class _LessonsMarks:
             if last and cell in found.grading.result.not_given and cell in last.cells:
                 auto = last.cells[cell][1]
             cells[cell] = [worth, auto, typed.scores.get(cell), typed.extra.get(cell)]
-        if last and all(
-            cell in last.cells and (each == last.cells[cell] or each[2] is None)
+        typed_since = [
+            cell
             for cell, each in cells.items()
-        ):
-            return
+            if last and each[2] is not None and each != last.cells.get(cell)
+        ]
+        if last and (last.penalty or not typed_since):
+            return  # a penalty depends on the marks, so the last total that is known stands in
         scores = [auto if manual is None else manual for _, auto, manual, _ in cells.values()]
         status: str = "graded" if None not in scores else found.grading.result.status
         if None in scores and status == "graded":
             status = "not yet marked"
-        penalty = last.penalty if last else self._tables.penalties.get(submission.id, 0.0)
+        penalty = 0.0 if last else self._tables.penalties.get(submission.id, 0.0)
         points = sum(filter(None, [*scores, *typed.extra.values()])) - penalty
         maximum = last.maximum if last else sum(worth or 0 for worth, *_ in cells.values())
         state = Snapshot(
