@@ -1,5 +1,6 @@
 """nbgrader's own example course, read from its package."""
 
+import json
 import re
 import shutil
 import zipfile
@@ -15,6 +16,7 @@ from marginlab_grader.pages.feedback import write_feedback
 from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.sandbox import protections
 from tests.support.courses import (
     STOCK_CONFIG,
     class_standing,
@@ -26,6 +28,7 @@ from tests.support.courses import (
 )
 from tests.support.notebooks import total
 from tests.support.own import said_by_release
+from tests.support.tiny import work
 
 pytestmark = pytest.mark.slow
 
@@ -94,6 +97,16 @@ def test_a_notebook_that_is_missing_or_damaged_costs_only_itself(course, grade):
     assert "problem1: it was not handed in" in results["c"].flags
     assert (results["a"].scores["part-a"], results["b"].scores["part-a"]) == (0, None)
     assert "cut short" in results["b"].flags[0]
+
+
+def test_a_last_notebook_with_no_tests_raises_no_alarm(tiny):
+    source = json.loads((tiny.root / "solutions/hw1/hw1.ipynb").read_bytes())
+    essay = json.dumps(source | {"cells": [source["cells"][-1]]}).replace('"essay"', '"report"')
+    tiny.write("solutions/hw1/report.ipynb", essay)
+    tiny.collect({"a_1_1_hw1.ipynb": work(7), "a_1_2_report.ipynb": essay})
+    assert "protections" not in tiny.run("grade")
+    result = json.loads((tiny.root / "autograded/1/hw1/result.json").read_bytes())
+    assert result["protections"] == list(protections.ALL)
 
 
 def test_cells_of_one_id_in_two_notebooks_keep_their_own_marks(course, grade):

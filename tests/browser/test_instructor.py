@@ -33,6 +33,7 @@ from tests.support.notebooks import (
     text,
 )
 from tests.support.pages import page_of
+from tests.support.tiny import DUE, LATE, at, work
 
 pytestmark = pytest.mark.slow
 
@@ -80,6 +81,36 @@ def test_a_mark_given_in_formgrader_is_exported_and_no_students_script_runs(
     assert (row["written_averaging"], float(row["total"])) == ("1.5", AUTOMATIC + 1.5)
 
 
+def test_formgrader_shows_the_rival_next_and_an_old_tab_cannot_mark_it(page, tiny, tmp_path):
+    tiny.write("marginlab.toml", LATE(1) + DUE)
+    early, late = work(7, essay="Early words."), work(7, essay="Late words.")
+    tiny.graded(at("a", "03-01 16:00", early) | at("a", "03-01 18:00", late))
+
+    def show(tab):
+        tab.goto(f"{url}formgrader/gradebook/hw1/hw1?token={token}")
+        tab.locator("#main-table a", has_text="Submission #1").click()
+
+    def give(tab, score):
+        with tab.expect_response(lambda response: response.request.method == "PUT") as put:
+            tab.locator("input#essay").fill(score)
+            tab.keyboard.press("Tab")
+        return put.value.status
+
+    command = [BIN / "jupyter", "lab", "--allow-root"]
+    with serving(command, tiny.root, tmp_path / "home", ACTIVATED) as (url, token):
+        show(page)
+        expect(page.locator("body")).to_contain_text("Early words.")
+        expect(page.locator("input#test_hw1_c")).to_have_attribute("placeholder", "4")
+        assert give(page, "1") == 200
+        assert tiny.totals() == {"a": ""}
+        assert give(page, "0") == 404
+        show(page)
+        expect(page.locator("body")).to_contain_text("Late words.")
+        expect(page.locator("input#test_hw1_c")).to_have_attribute("placeholder", "4")
+        assert give(page, "2") == 200
+    assert tiny.totals() == {"a": "9"}
+
+
 def test_our_pages_show_formulas_and_ask_for_nothing(page, course, grade):
     hand_in_scripts(course)
     grade(course)
@@ -98,11 +129,11 @@ def test_each_of_formgraders_buttons_does_our_thing_or_names_the_command(
     page, course, grade, tmp_path
 ):
     picture = base64.b64encode(Picture("a proof", size=(1, 1)).png()).decode()
-    work = solved(
+    notebook = solved(
         predict=mistake("predict", "bias_forgotten"),
         written_averaging=f"![](data:image/png;base64,{picture})",
     )
-    collect_zip(course, {"sima_7_70_x.ipynb": work})
+    collect_zip(course, {"sima_7_70_x.ipynb": notebook})
     submit(course, "by-hand", solved())
     grade(course)
     write_feedback(course, [LESSON])

@@ -1,6 +1,7 @@
 """`canvas pull` and `push`, against the stand-in. Lessons are out of 10 here and 20 there."""
 
 import logging
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -91,6 +92,21 @@ def test_what_someone_did_in_canvas_stays(tiny, canvas, graded):
     assert (canvas.scores(), canvas.submissions[5]["excused"]) == ([19, 12, None, 3, None], True)
     tiny.run(*PUSH, "--overwrite", "1")
     assert canvas.scores()[0] == 12
+
+
+@slow
+def test_a_group_gets_nothing_of_one_members_extension(tiny, canvas, graded):
+    tiny.write("extensions.csv", "student,lesson,days\n4,hw1,3")
+    assert "extension of 3 days" in tiny.page("4")
+    tiny.run(*PUSH)
+    for user in (3, 4):
+        attached = canvas.submissions[user]["submission_comments"][0]["attachments"][0]["id"]
+        assert b"7 of 10" in canvas.files[attached] and b"extension" not in canvas.files[attached]
+
+    tiny.graded({"sim_4_99_x.ipynb": work(7)})
+    tiny.run("feedback", "--zip", "pages.zip")
+    with zipfile.ZipFile(tiny.root / "pages.zip") as pages:
+        assert b"extension" not in pages.read("sim_4_99_x.ipynb")
 
 
 @slow

@@ -2,7 +2,10 @@
 
 import json
 import os
+import shutil
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +21,7 @@ from tests.support.notebooks import (
     solved,
     starting_with,
 )
+from tests.support.systems import without_landlock
 
 WORK = solved(
     predict=RIGHT["predict"].replace(">= 0, 1", "> 0, 1"),
@@ -90,7 +94,52 @@ def test_a_held_answer_is_not_graded_until_its_helper_comes(root):
     assert results_of(root, "helper.py", b"def go(): pass")["score"] == AUTOMATIC
 
 
+def prying(root):
+    """Its first answer is right only if it is not root's, and is kept from the grader's files."""
+    secrets = ["source/course/.marginlab/seed", "source/packages/marginlab_reference/sgd.py"]
+    secrets = [str(root / name) for name in [*secrets, "results/results.json"]]
+    kept_out = f"""
+import os
+def can_read(path):
+    try:
+        return bool(open(path))
+    except PermissionError:
+        return False
+is_kept_out = os.getuid() != 0 and not any(map(can_read, {secrets!r}))
+open("mine.txt", "w").close()
+"""
+    return solved(predict=kept_out + starting_with(RIGHT["predict"], "assert is_kept_out"))
+
+
+@pytest.mark.slow
+def test_a_students_code_is_not_roots_and_cannot_read_the_course(root):
+    (root / "venv").symlink_to(BIN.parent)
+    assert results_of(root, "x.ipynb", as_bytes(prying(root)))["score"] == AUTOMATIC
+
+
+@pytest.fixture
+def public_root(root):
+    """As in Gradescope's container, anyone may reach this folder and the Python in it."""
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).chmod(0o755)
+        left_out = shutil.ignore_patterns("site-packages", "test", "share", "include", "*.a")
+        shutil.copytree(sys.base_prefix, folder / "python", symlinks=True, ignore=left_out)
+        yield shutil.copytree(root, folder / "autograder")
+
+
 @pytest.mark.install
-def test_setup_installs_all_that_it_needs(root, course, grade):
-    script(root, "setup.sh", PATH=f"{BIN}{os.pathsep}{os.environ['PATH']}")
+def test_setup_installs_all_that_it_needs_and_a_second_user_needs_no_landlock(
+    public_root, course, grade
+):
+    root = public_root
+    script(root, "setup.sh", PATH=f"{root.parent}/python/bin{os.pathsep}{os.environ['PATH']}")
     assert_same_marks(root, course, grade)
+
+    (root / "submission" / "mine.zip").write_bytes(zip_bytes({"x.ipynb": prying(root)}))
+    env = os.environ | {"AUTOGRADER_ROOT": str(root)}
+    done = without_landlock("bash", root / "source" / "run_autograder", cwd=root, env=env)
+    results = json.loads((root / "results" / "results.json").read_bytes())
+    if os.getuid() == 0:
+        assert results["score"] == AUTOMATIC, done.stderr
+    else:  # only root can be a second user
+        assert "NOT GRADED" in results["output"] and "It needs Landlock" in done.stderr

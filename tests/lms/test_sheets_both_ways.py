@@ -132,7 +132,12 @@ def test_moodles_groups_and_times_in_another_language(tiny, sheet_at_first):
     assert tiny.totals() == {"sim-a": "6", "sim-b": "6"}
     assert column(tiny, "Bewertung", "moodle") == ["12", "12", ""]
     folder = "Gruppe 1_7_assignsubmission_file_"
-    assert list(zipped_feedback(tiny)) == [f"{folder}/feedback-hw1-sim-{x}.html" for x in "ab"]
+    pages = zipped_feedback(tiny)
+    assert list(pages) == [f"{folder}/feedback-hw1.html"]
+    for extension in ("sim-a,hw1,3", "sim-b,hw1,3", "sim-b,hw1,excused"):
+        tiny.write("extensions.csv", f"student,lesson,days\n{extension}")
+        assert zipped_feedback(tiny) == pages
+    assert "Late penalty" in tiny.page("sim-a") and "Late penalty" not in str(pages)
     sheet.write_text(sheet.read_text("utf-8").replace(late, "09.10.2026 10:22"), "utf-8")
     said = tiny.refusal("collect", "hw1", "download.zip", "--sheet", sheet)
     assert "row 2" in said and "either way round" in said

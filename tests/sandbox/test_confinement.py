@@ -17,20 +17,13 @@ from marginlab_grader.course.limits import Limits
 from marginlab_grader.sandbox import protections
 from marginlab_grader.sandbox.launch import Sandbox
 from tests.support.notebooks import AUTOMATIC, LESSON, RIGHT, add, as_bytes, code, solved
+from tests.support.running import run_in
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="for Linux")
 
 
-def run_in(sandbox, source, needs=None):
-    with sandbox.child() as child:
-        child.start_clock(30)
-        if needs and needs not in child.reply()["protections"]:
-            assert not os.environ.get("CI"), f"CI must have: {needs}"
-            pytest.skip(f"this kernel lacks: {needs}")
-        if not needs:
-            child.reply()
-        child.send([json.dumps({"code": source, "mode": "cell"})])
-        return child.reply()
+def test_the_probe_finds_every_protection(sandbox):
+    assert sandbox.check().holding == list(protections.ALL)
 
 
 def test_it_reads_nothing_of_the_course_or_the_reference(sandbox, new_course, tmp_path):
@@ -38,31 +31,31 @@ def test_it_reads_nothing_of_the_course_or_the_reference(sandbox, new_course, tm
     secrets = [new_course.seed_file, new_course.gradebook_file, new_course.source(LESSON)]
     secrets += [tmp_path / "other.ipynb", marginlab_reference.perceptron.__file__, __file__]
     for path in secrets:
-        reply = run_in(sandbox, f"open({str(path)!r}, 'rb').read()", protections.FILES)
+        reply = run_in(sandbox, f"open({str(path)!r}, 'rb').read()")
         assert reply["error"] == "PermissionError", path
         assert "denied" in run_in(sandbox, f"!cat '{path}'")["stdout"]
     assert "error" not in run_in(sandbox, "import scipy.linalg; open(scipy.__file__).read()")
 
 
 @pytest.mark.parametrize(
-    ("action", "needs"),
+    "action",
     [
-        ("open(path, 'a')", protections.FILES),
-        ("open(path + '.new', 'w')", protections.FILES),
-        ("os.remove(path)", protections.FILES),
-        ("os.rename(path, 'mine')", protections.FILES),
-        ("os.link(path, 'mine')", protections.FILES),
-        ("os.symlink(path, 'mine'); open('mine', 'w')", protections.FILES),
-        ("os.truncate(path, 0)", protections.METADATA),
-        ("os.chmod(path, 0)", protections.METADATA),
-        ("os.utime(path, (0, 0))", protections.METADATA),
+        "open(path, 'a')",
+        "open(path + '.new', 'w')",
+        "os.remove(path)",
+        "os.rename(path, 'mine')",
+        "os.link(path, 'mine')",
+        "os.symlink(path, 'mine'); open('mine', 'w')",
+        "os.truncate(path, 0)",
+        "os.chmod(path, 0)",
+        "os.utime(path, (0, 0))",
     ],
 )
-def test_it_changes_nothing_outside_its_folder(sandbox, tmp_path, action, needs):
+def test_it_changes_nothing_outside_its_folder(sandbox, tmp_path, action):
     path = tmp_path / "file"
     path.write_text("as it was")
     before = path.stat()
-    reply = run_in(sandbox, f"import os; path = {str(path)!r}; {action}", needs)
+    reply = run_in(sandbox, f"import os; path = {str(path)!r}; {action}")
     assert reply["error"] in ("PermissionError", "OSError")
     assert (path.stat(), list(tmp_path.iterdir())) == (before, [path])
 
@@ -79,7 +72,7 @@ def test_it_reaches_no_server(sandbox, tmp_path_factory, family, kind):
             server.listen()
         for make in (f"socket({family}, {kind})", f"socketpair({family}, {kind})[0]"):
             source = f"from socket import *\n{make}.connect({server.getsockname()!r})"
-            assert run_in(sandbox, source, protections.NETWORK)["error"] in (
+            assert run_in(sandbox, source)["error"] in (
                 "PermissionError",
                 "OSError",
             )
@@ -92,7 +85,7 @@ def test_it_cannot_signal_or_inspect_another_process(sandbox):
             f"open('/proc/{other.pid}/environ').read()",
             f"resource.prlimit({other.pid}, resource.RLIMIT_NOFILE, (1, 1))",
         ):
-            reply = run_in(sandbox, f"import os, resource; {action}", protections.SIGNALS)
+            reply = run_in(sandbox, f"import os, resource; {action}")
             assert reply["error"] == "PermissionError"
         other.communicate(b"\n")
     assert other.returncode == 0
@@ -100,7 +93,7 @@ def test_it_cannot_signal_or_inspect_another_process(sandbox):
 
 def test_it_cannot_lift_its_memory_limit(sandbox):
     source = "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))"
-    assert run_in(sandbox, source, protections.MEMORY)["error"] == "ValueError"
+    assert run_in(sandbox, source)["error"] == "ValueError"
 
 
 def test_its_processes_are_counted_and_none_outlives_the_run(sandbox):
@@ -118,7 +111,7 @@ try:
 except BlockingIOError:
     pass
 """
-    started = run_in(sandbox, source, protections.PROCESSES)["stdout"].split()
+    started = run_in(sandbox, source)["stdout"].split()
     assert len(started) == sandbox.limits.processes
     assert [pid for pid in started if psutil.pid_exists(int(pid))] == []
 
@@ -185,7 +178,9 @@ def test_time_spent_waiting_for_a_processor_is_not_charged(task, sandbox):
 
 @pytest.mark.slow
 def test_without_forking_it_grades_the_same_and_says_what_is_missing(task):
-    with closing(Sandbox(replace(task.limits, cell_seconds=20), [], fork=False)) as box:
+    with closing(
+        Sandbox(replace(task.limits, cell_seconds=20, unconfined=True), [], fork=False)
+    ) as box:
         notebook = add(solved(), "predict", code("import os; os._exit(1)"))
         result = grade_notebook(task, as_bytes(notebook), box).result
         assert sum(filter(None, result.scores.values())) == AUTOMATIC

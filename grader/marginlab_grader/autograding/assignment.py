@@ -15,6 +15,7 @@ def grade_attempt(
     tasks: list[Task], content: bytes | None, sandbox: Sandbox, files: Files
 ) -> Autograded:
     """Any notebook after the first is among the `files`. Each is known by its content."""
+    sandbox.check()
     if len(tasks) == 1:
         return grade_notebook(tasks[0], content, sandbox, files)
     handed_in = [(f"{tasks[0].notebook}.ipynb", content or b"")]
@@ -63,9 +64,7 @@ def _merged(results: dict[str, Result], tasks: list[Task]) -> Result:
         said = part.flags if whole.cause else [part.cause, *part.flags]
         whole.flags += [f"{notebook}: {each}" for each in said if each]
         if not part.cause:
-            whole.protections, whole.missing_protections = (
-                part.protections,
-                part.missing_protections,
-            )
+            whole.protections = part.protections
+            whole.missing_protections = part.missing_protections
     whole.status = "held" if whole.held else whole.status
     return whole

@@ -30,7 +30,6 @@ from marginlab_grader.notebook.cells import (
     parse_notebook,
 )
 from marginlab_grader.notebook.which_lesson import describe_lesson, place_of
-from marginlab_grader.sandbox import protections
 from marginlab_grader.sandbox.launch import Sandbox
 
 MOST_CELLS = 1000
@@ -81,10 +80,8 @@ def grade_notebook(
     result.flags += flags.disagreement_flags(notebook["cells"], files, verdicts)
     if runner.out_of_time:
         result.flags.append("its cells passed notebook_seconds; only their definitions ran after")
-    result.protections = [each for each in protections.ALL if each in runner.protections]
-    result.missing_protections = [
-        each for each in protections.ALL if each not in runner.protections
-    ]
+    findings = sandbox.check()
+    result.protections, result.missing_protections = findings.holding, list(findings.missing)
     score_cells(result, rebuilt, verdicts)
     text = autograded_notebook(task, rebuilt.cells, result, verdicts.run, verdicts.reports)
     return Autograded(result, text)

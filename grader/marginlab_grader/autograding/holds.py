@@ -14,7 +14,7 @@ from marginlab_grader.sandbox.causes import FILE, INPUT, LIMIT, MODULE, PYTHON, 
 # Only these are advised, so that no student chooses what an instructor installs.
 WELL_KNOWN = "autograd cvxopt cvxpy jax numba plotly seaborn statsmodels sympy tabulate torch tqdm"
 NOT_THEIRS = re.compile(
-    r"marginlab_(reference|grader)|gradebook\.db|roster\.json|\.marginlab\b"
+    r"marginlab_(reference|grader)|gradebook\.db|record\.db|\.marginlab\b"
     r"|^exercises(\.py)?$|^private/"
     r"|\.\./(solutions|submitted|autograded|attempts|feedback)\b|solutions/[^/]+/[^/]+\.(ipynb|md)$"
 )

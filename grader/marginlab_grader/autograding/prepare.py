@@ -10,17 +10,16 @@ from functools import partial
 from marginlab.checking.key import Key
 from marginlab_grader.autograding.kept_tasks import KeptTasks, keep_tasks, kept_tasks
 from marginlab_grader.autograding.task import Task, probes_of
+from marginlab_grader.course.files_beside import files_beside, needed_by
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.lessons import supporting_files
-from marginlab_grader.course.limits import MEGABYTE, Limits
+from marginlab_grader.course.limits import Limits
 from marginlab_grader.course.releases import Releases, given_notebook
 from marginlab_grader.exercises.declared import Declared
-from marginlab_grader.notebook.cells import Files, Notebook, Unreadable, parse_notebook
+from marginlab_grader.notebook.cells import Notebook, Unreadable, parse_notebook
 from marginlab_grader.notebook.review import refuse_tests_of_nothing
 from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.notebook.which_lesson import shipped_signs, signs_of
-from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.installed import grader_digest
 
 
@@ -36,8 +35,9 @@ def current_tasks(course: Course, lesson: str, newest_cases: bool = False) -> Ke
     if not newest_cases and (kept := kept_tasks(course, lesson)):
         return kept
     declared, signs = Declared.of(lesson, course.declaration(lesson)), course.signs()
-    files, tasks = lesson_files(course, lesson), []
-    for name, source in course.read_sources(lesson).items():
+    sources, tasks = course.read_sources(lesson), []
+    files = needed_by(sources.values(), files_beside(course, lesson))
+    for name, source in sources.items():
         releases = Releases(course, lesson, name)
         keys, public = releases.stored_keys(), declared.public.exercises
         if newest_cases:
@@ -53,16 +53,6 @@ def current_tasks(course: Course, lesson: str, newest_cases: bool = False) -> Ke
         }
         tasks.append(replace(task, notebook=name, signs=signs, releases=earlier, files=files))
     return keep_tasks(course, lesson, pickle.dumps(tasks))
-
-
-def lesson_files(course: Course, lesson: str) -> Files:
-    files = supporting_files(course.folder(lesson))
-    if (size := sum(map(len, files.values())) / MEGABYTE) > course.limits.file_mb / 4:
-        raise UserError(
-            f"The files beside solutions/{lesson} take {size:.0f} MB, and may take a quarter of "
-            "file_mb. Raise that in marginlab.toml, or move some to private/."
-        )
-    return files
 
 
 def prepare_task(

@@ -16,13 +16,20 @@ from marginlab_grader.sandbox.causes import LIMIT, Cause
 from marginlab_grader.sandbox.launch import Sandbox
 from marginlab_grader.sandbox.libraries import needed_by
 from marginlab_grader.sandbox.modes import Mode
-from marginlab_grader.sandbox.watch import ENDED, OUT_OF_MEMORY, OUT_OF_ROOM, Child, Stopped
+from marginlab_grader.sandbox.watch import (
+    ENDED,
+    OUT_OF_MEMORY,
+    OUT_OF_ROOM,
+    START_SECONDS,
+    TOO_MANY,
+    Child,
+    Stopped,
+)
 
-START_SECONDS = 120
 LEAD_SECONDS = 10
 RESTART_SECONDS = 0.25  # charged to the notebook, so that restarts are bounded too
 GARBLED = (KeyError, TypeError, ValueError, OverflowError, AttributeError, RecursionError)
-LIMIT_BEHIND = {OUT_OF_MEMORY: "memory_mb", OUT_OF_ROOM: "file_mb"}
+LIMIT_BEHIND = {OUT_OF_MEMORY: "memory_mb", OUT_OF_ROOM: "file_mb", TOO_MANY: "processes"}
 
 Manner = Literal[
     "quick",  # without the demonstrations
@@ -74,7 +81,6 @@ class Runner:
         self._leads_among: tuple[str, ...] = ()
         self._unusable: set[RebuiltCell] = set()
         self._spent = 0.0
-        self.protections: list[str] = []
 
     @property
     def out_of_time(self) -> bool:
@@ -105,7 +111,7 @@ class Runner:
         while steps := self._plan(keys, tests, stand_ins or {}, run):
             with self._sandbox.child(self._files, self._libraries(steps)) as child:
                 child.start_clock(START_SECONDS)
-                self.protections = list(child.reply()["protections"])
+                child.reply()
                 child.send([step.to_json() for step in steps])
                 if all(self._follow(child, step, run) for step in steps):
                     break

@@ -15,6 +15,7 @@ from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.record.facts import Attempt, Grading
 from marginlab_grader.record.gradings import grading_of
 from marginlab_grader.record.kept_files import path_of, read_file
+from marginlab_grader.sandbox.refusal import NotConfined
 from marginlab_grader.standings.rows import LessonStandings, refuse_to_lose_marks
 from marginlab_grader.standings.sources import Lesson
 from marginlab_grader.steps.opening import OpenCourse, no_such_student, opened
@@ -152,6 +153,8 @@ def as_done(
                 ) from None
             running[future] = attempt
         for future in wait(running, return_when=FIRST_COMPLETED).done:
+            if isinstance(error := future.exception(), NotConfined):
+                raise error
             yield running.pop(future), future
 
 

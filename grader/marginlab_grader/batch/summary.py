@@ -60,7 +60,7 @@ def print_summary(console: Console, run: LessonRun) -> None:
     missing = [each for result in results.values() for each in result.missing_protections]
     if missing:
         listed = "; ".join(dict.fromkeys(missing))
-        console.print(f"Students' code ran WITHOUT these protections: {listed}.")
+        console.print(f"Students' code ran without these protections: {listed}.")
     for student, cause in run.failures.items():
         console.print(printable(f"Could not grade {student}: {cause}"))
 

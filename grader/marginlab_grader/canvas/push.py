@@ -140,7 +140,8 @@ class Push:
         self.failed: list[str] = []
 
     def plan(self, there: dict[str, Any]) -> list[Wanted]:
-        wanted = {}
+        wanted, groups = {}, self._groups_marked_as_one(there)
+        self._with_their_group = {user: members for members in groups for user in members}
         for row in (each for each in self._standings.students if each.status != "missing"):
             user = row.person.ids.get("Canvas", "")
             if user not in there:
@@ -149,9 +150,8 @@ class Push:
                 self._leave(row, f"is {row.status}")
             elif self._is_ours_to_change(each := self._wanted(row, user), there[user]):
                 wanted[user] = each
-        for members in self._groups_marked_as_one(there):
+        for members in groups:
             marks = {wanted[user].mark if user in wanted else None for user in members}
-            self._with_their_group |= dict.fromkeys(members, members)
             for user in members if len(marks) > 1 else []:
                 if user in wanted:
                     self._leave(
@@ -233,7 +233,8 @@ class Push:
         if row.total is None:
             return Wanted(row, user, EXCUSED, b"", False)
         share = row.total / row.maximum if row.maximum else 0.0
-        page = feedback_page(self._current.record, self._standings, row)
+        is_shared = user in self._with_their_group  # Canvas may show such a comment to them all
+        page = feedback_page(self._current.record, self._standings, row, is_shared)
         mark = round(float(share * self._assignment.points_possible), 2)
         ruled = self._has_policy and row.lateness is not None
         return Wanted(row, user, mark, page.encode(errors="replace"), ruled)

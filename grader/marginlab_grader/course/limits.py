@@ -16,3 +16,4 @@ class Limits:
     output_kb: float = 64
     file_mb: float = 64
     notebook_mb: float = 50
+    unconfined: bool = False  # students' code may run where the sandbox does not hold

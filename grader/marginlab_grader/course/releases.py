@@ -131,4 +131,5 @@ def settings_digest(course: Course, lesson: str) -> str:
 def seed_and_limits(course: Course) -> str:
     """Only the limits that the course sets, so that a new limit or default moves no mark."""
     limits = {n: float(v) for n, v in vars(course.limits).items() if v != getattr(Limits, n)}
+    limits.pop("unconfined", None)  # it decides whether code runs, and not what it earns
     return f"{course.seed()} {limits}"

@@ -34,6 +34,9 @@ TOP = {
     "not_given": NotGiven,
     **dict.fromkeys(["limits", "late", "due", "canvas"], Table),
 }
+LIMITS = dict.fromkeys(vars(Limits()), Limit) | {
+    "unconfined": Annotated[bool, Meta(description="true or false")]
+}
 LATE = {
     "grace_minutes": Annotated[float, Meta(ge=0, le=10080, description="a number from 0 to 10080")],
     "percent_per_day": Annotated[float, Meta(ge=0, le=100, description="a number from 0 to 100")],
@@ -59,7 +62,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         refuse_newer(SETTINGS_FILE, given["format"], SETTINGS_FORMAT)
     _check(given, TOP, "setting")
     limits, late = given.get("limits", {}), given.get("late")
-    _check(limits, dict.fromkeys(vars(Limits()), Limit), "limit")
+    _check(limits, LIMITS, "limit")
     _check(late or {}, LATE, "setting of [late]")
     zone = _timezone(given.get("timezone", "UTC"))
     return {

@@ -1,6 +1,8 @@
 """`marginlab demo`: an instructor's week, on a simulated class."""
 
 import json
+import zipfile
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -20,7 +22,7 @@ from marginlab_grader.pages.importing import import_marks
 from marginlab_grader.pages.marking_pages import task_of, unmarked, write_marking_pages
 from marginlab_grader.pages.report import write_report
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.files import write_atomically, write_if_missing
+from marginlab_grader.plumbing.files import digest, write_atomically, write_if_missing
 from marginlab_grader.plumbing.terminal import progress_bars
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.similarity.pairs import write_similar
@@ -44,9 +46,10 @@ def run_demo(folder: Path, console: Console) -> None:
 
     console.rule("collect")
     print(collect(course, LESSON, download).table())
+    running = _trusting_our_own_code(course, download)
     console.rule("grade")
     with progress_bars() as advance:
-        (run,) = grade_class(course, [LESSON], advance=advance)
+        (run,) = grade_class(running, [LESSON], advance=advance)
     print_summary(console, run)
     if run.failures:
         raise UserError("The demonstration could not be graded.")
@@ -61,7 +64,7 @@ def run_demo(folder: Path, console: Console) -> None:
 
     console.rule("feedback, report and export")
     with progress_bars() as advance:
-        notes = write_feedback(course, [LESSON], advance=advance)
+        notes = write_feedback(running, [LESSON], advance=advance)
     write_report(course, LESSON)
     export(course, [LESSON], "term", folder / "term.csv")
     print(*notes, *export(course, [LESSON], "csv", folder / "marks.csv"), sep="\n")
@@ -78,6 +81,18 @@ def _make_course(folder: Path) -> Course:
     if "\n[due]" not in (text := settings.read_text("utf-8")) and not course.late:
         write_atomically(settings, text + simulated.POLICY)
     return Course.open(course.root)
+
+
+def _trusting_our_own_code(course: Course, download: Path) -> Course:
+    """The simulated class needs no sandbox. Any work that the user has added does."""
+    with zipfile.ZipFile(download) as archive:
+        ours = {digest(archive.read(name)) for name in archive.namelist()}
+    with opened(course) as current:
+        by_student = current.record.attempts[LESSON].values()
+    attempts = [attempt for theirs in by_student for attempt in theirs.values()]
+    if all(ours.issuperset(attempt.files.values()) for attempt in attempts):
+        return replace(course, limits=replace(course.limits, unconfined=True))
+    return course
 
 
 def _simulated_marks(course: Course) -> str:

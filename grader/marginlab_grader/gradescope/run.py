@@ -1,6 +1,7 @@
 """Grading the one submission in Gradescope's folder layout."""
 
 import json
+import os
 import sys
 import tempfile
 from contextlib import closing, suppress
@@ -19,6 +20,7 @@ from marginlab_grader.lms.archive import Archive, CannotRead
 from marginlab_grader.notebook.cells import TEST_PREFIX, Notebook, grade_id, points_of
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.notebook.roles import role_of
+from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.sandbox.launch import Sandbox
 from marginlab_grader.standings.rows import by_cause
@@ -26,6 +28,8 @@ from marginlab_grader.standings.rows import by_cause
 # What fits beside the grader in Gradescope's 768 MB, and in 10 minutes of half a processor.
 MOST_MEMORY_MB = 350
 MOST_NOTEBOOK_SECONDS = 60
+KEPT_FROM_STUDENTS = ("source", "submission", "results")  # as run_autograder has them
+SECOND_USER = "nobody"
 
 
 def main(root: Path) -> None:
@@ -38,7 +42,9 @@ def main(root: Path) -> None:
     (lesson,) = course.lessons()
     course = replace(course, limits=limits)
     tasks, expected = course_tasks(course, lesson), Expected.of(course, lesson)
-    with closing(Sandbox(limits, [str(root)])) as sandbox:
+    secrets = [str(root / name) for name in KEPT_FROM_STUDENTS]
+    user = SECOND_USER if os.getuid() == 0 else ""
+    with closing(Sandbox(limits, secrets, user=user)) as sandbox:
         best = _best_notebook(root / "submission", expected, tasks, sandbox)
         content, files = (best.content, best.files) if best else (None, {})
         tasks = [replace(task, explains=True) for task in tasks]
@@ -118,4 +124,7 @@ def _results(lesson: str, result: Result, source: Notebook) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    try:
+        main(Path(sys.argv[1]).resolve())
+    except UserError as error:  # for the instructor. Students are told that it was not graded
+        sys.exit(f"marginlab: {error}")

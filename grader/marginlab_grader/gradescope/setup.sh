@@ -7,6 +7,7 @@ if python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/d
 else
     # Gradescope's Ubuntu 22.04 has Python 3.10.
     python3 -m pip install --target "$root/uv" uv
+    export UV_PYTHON_INSTALL_DIR="$root/python" # a second user could not read it in /root
     "$root/uv/bin/uv" venv --seed --python 3.12 "$root/venv"
 fi
 "$root/venv/bin/python" -m pip install -r "$root/source/requirements.txt"

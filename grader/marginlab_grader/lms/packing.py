@@ -22,7 +22,7 @@ ARCHIVE_SUFFIX = re.compile(
     r"|t(gz|bz2?|xz|zst|lz)|7z|rar|sitx?|cab|arj|lzh|iso|dmg)$",
     re.IGNORECASE,
 )
-OPENERS: dict[bytes, Callable[[Path], Any]] = {
+OPENERS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
@@ -42,8 +42,15 @@ TAR_DAMAGE = (tarfile.TarError, OSError, EOFError, zlib.error, lzma.LZMAError, z
 
 def opener_of_tar(start: bytes) -> Callable[[Path], Any] | None:
     """What gives a tar's bytes, for a file that starts so. None if it can be no tar."""
-    if start[257:262] == b"ustar":
-        return lambda path: path.open("rb")
+    return (lambda path: path.open("rb")) if is_tar(start) else decompressor(start)
+
+
+def is_tar(start: bytes) -> bool:
+    return start[257:262] == b"ustar"
+
+
+def decompressor(start: bytes) -> Callable[[Any], Any] | None:
+    """It opens a path or a stream."""
     return next((opener for magic, opener in OPENERS.items() if start.startswith(magic)), None)
 
 

@@ -1,24 +1,14 @@
-"""Reading an edited lesson for what would leak an answer, or break another cell."""
+"""Reading an edited lesson for checks of nothing, and for cells that it has broken."""
 
 import builtins
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from marginlab.live.demonstrations import names_set_by
-from marginlab_grader.notebook.cells import Files
 from marginlab_grader.notebook.definitions import globals_read, without_magics
 from marginlab_grader.notebook.roles import OUR_TEST_LINES, Original
 from marginlab_grader.plumbing.errors import UserError
 
-SECRET_SIGNS = (
-    "**Model answer.**",
-    "**Rubric.**",
-    "hidden_points(",
-    "marginlab_grader",
-    "BEGIN SOLUTION",
-    "BEGIN HIDDEN TESTS",
-)
-SHORTEST_SECRET = 10  # `return x` gives nothing away
 CHECKED = re.compile(r"""(?m)^(?:check\(|hidden_points\([^,]*,\s*)["']?(\w+)""")
 IPYTHONS = ("display", "get_ipython")
 
@@ -44,28 +34,6 @@ def _is_the_instructors_own(test: Original) -> bool:
     return "hidden_points" not in source and bool(OUR_TEST_LINES.sub("", source).strip())
 
 
-def refuse_leaks(
-    lesson: str, originals: list[Original], files: Files, bodies: Mapping[str, str], seed: str
-) -> None:
-    """`bodies` are those of the reference's functions, by exercise."""
-    worth = {each.exercise for each in originals if each.role == "test" and each.points}
-    secrets = {sign: sign for sign in SECRET_SIGNS} | {"the course's seed": seed}
-    secrets |= {f"the answer to {name}": body for name, body in bodies.items() if name in worth}
-    texts = {_label(each, number): each.released for number, each in enumerate(originals, 1)}
-    texts |= {name: content.decode(errors="replace") for name, content in files.items()}
-    for where, text in texts.items():
-        squeezed = "".join(text.split())
-        for what, secret in secrets.items():
-            if (
-                len("".join(secret.split())) > SHORTEST_SECRET
-                and "".join(secret.split()) in squeezed
-            ):
-                raise UserError(
-                    f"solutions/{lesson}: students would see {what}, in {where}. Remove it, make "
-                    "that cell an answer in Create Assignment, or move that file to private/."
-                )
-
-
 def broken_cells(lesson: str, originals: list[Original], exercises: list[str]) -> Iterator[str]:
     """A warning for each cell that needs a name which no cell sets any more."""
     code = [each for each in originals if each.cell["cell_type"] == "code"]
@@ -82,9 +50,9 @@ def broken_cells(lesson: str, originals: list[Original], exercises: list[str]) -
             needed = set(re.findall(r"`(\w+)`", each.released)).intersection(exercises)
         if lacking := ", ".join(sorted(needed - defined)):
             verb = "needs" if each.cell["cell_type"] == "code" else "mentions"
-            where = f"{lesson}, {_label(each, number)}"
+            where = f"{lesson}, {label_of(each, number)}"
             yield f"{where} {verb} {lacking}, which no cell defines"
 
 
-def _label(original: Original, number: int) -> str:
+def label_of(original: Original, number: int) -> str:
     return f"cell {number} ({original.name})" if original.name else f"cell {number}"

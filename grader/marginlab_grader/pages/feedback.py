@@ -5,6 +5,7 @@ holds or that the graded process printed is read, so no hidden input can reach i
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from marginlab_grader.batch.grade import Advance
@@ -76,21 +77,24 @@ def write_feedback(
                     notes.append(
                         f"No page for {row.label}: {row.status}. Run `marginlab grade`.{old}"
                     )
+            if moodle_zip:
+                groups_page = partial(feedback_page, current.record, standings, for_the_group=True)
+                content, said = feedback_zip(current.record, standings, pages, groups_page)
+                write_atomically(moodle_zip, content)
         notes.append(f"{lesson}: {len(pages)} pages, as feedback/STUDENT/{lesson}/{lesson}.html")
         if unmarked := sum(row.status == "not yet marked" for row in standings.students):
             notes.append(f"{unmarked} of them say that written answers are not yet marked.")
         if held := sum(row.status == "held" for row in standings.students):
             notes.append(f"{held} of them say that something is held for you to decide.")
         if moodle_zip:
-            content, said = feedback_zip(
-                current.record, standings, {s: p.read_bytes() for s, p in pages.items()}
-            )
-            write_atomically(moodle_zip, content)
             notes += [*said, f"Wrote {moodle_zip}"]
     return notes
 
 
-def feedback_page(record: StoredRecord, standings: LessonStandings, row: Standing) -> str:
+def feedback_page(
+    record: StoredRecord, standings: LessonStandings, row: Standing, for_the_group: bool = False
+) -> str:
+    """A page that the whole group gets has nothing of one member's lateness or excusal."""
     assert row.card and row.grading and row.result
     cells = record.autograded(row.grading)["cells"]
     as_they_had_them = questions_of({"cells": cells}).items()
@@ -120,6 +124,7 @@ def feedback_page(record: StoredRecord, standings: LessonStandings, row: Standin
     return template("feedback.html").render(
         standings=standings,
         row=row,
+        for_the_group=for_the_group,
         sections=sections,
         other_code=other_code,
         other_comments=comments,

@@ -1,7 +1,8 @@
 """Feedback pages as the zip that each LMS takes back, named as its download was."""
 
 import json
-from pathlib import PurePosixPath
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
 
 from marginlab_grader.course.roster import Receipt
 from marginlab_grader.lms.brightspace import BRIGHTSPACE
@@ -9,7 +10,7 @@ from marginlab_grader.lms.canvas import CANVAS
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import zipped
 from marginlab_grader.record.contents import Record
-from marginlab_grader.standings.rows import LessonStandings
+from marginlab_grader.standings.rows import LessonStandings, Standing
 
 WHERE_TO_UPLOAD = {
     "Moodle": "Upload multiple feedback files in a zip",
@@ -19,7 +20,10 @@ WHERE_TO_UPLOAD = {
 
 
 def feedback_zip(
-    record: Record, standings: LessonStandings, pages: dict[str, bytes]
+    record: Record,
+    standings: LessonStandings,
+    pages: dict[str, Path],
+    groups_page: Callable[[Standing], str],
 ) -> tuple[bytes, list[str]]:
     """`pages` are by student. Also returns what the instructor should be told."""
     of_lesson = record.roster.receipts.get(standings.lesson, {})
@@ -32,16 +36,17 @@ def feedback_zip(
         )
     system, notes, files = max(set(takers), key=takers.count), [], {}
     for row in (each for each in standings.students if each.student in pages):
-        whose, name = row.student, f"feedback-{standings.lesson}"
+        whose, page = row.student, pages[row.student].read_bytes()
         if row.group and row.work_of in row.group.teams:  # the LMS knows only the group's folder
-            whose, name = row.work_of, f"{name}-{row.student}"
+            whose = row.work_of
+        if row.group and (whose != row.student or system == "Canvas"):  # every member sees it
+            page = groups_page(row).encode(errors="replace")
         attempts = [row.card.attempt] if row.card and whose == row.work_of else []
         entries = [
             each.entry for each in attempts + record.attempts_of(standings.lesson, whose)[::-1]
         ]
-        if file := _file_for(
-            system, of_lesson.get(whose), entries, f"{name}.html", pages[row.student]
-        ):
+        name = f"feedback-{standings.lesson}.html"
+        if file := _file_for(system, of_lesson.get(whose), entries, name, page):
             files[file[0]] = file[1]
         else:
             notes.append(f"{row.label} did not hand in through {system}, and is not in the zip.")

@@ -67,6 +67,7 @@ def _page(current: OpenCourse, standings: LessonStandings) -> str:
             cell: [row for row in to_mark if _waits_for(row, cell)] for cell in standings.points
         },
         means={cell: _means_by_marker(works, cell) for cell in standings.source.questions},
+        unconfined=current.course.limits.unconfined,
         missing_protections=list(dict.fromkeys(missing)),
     )
 

@@ -9,14 +9,17 @@ from marginlab.checking.key import COURSES_KEYS
 from marginlab_grader.authoring.fairness import faults, weaknesses
 from marginlab_grader.authoring.keys import exercise_key
 from marginlab_grader.autograding.kept_tasks import keep_tasks
-from marginlab_grader.autograding.prepare import current_tasks, lesson_files
-from marginlab_grader.course.folder import Course, nbgrader_config
+from marginlab_grader.autograding.prepare import current_tasks
+from marginlab_grader.course.files_beside import files_beside, needed_by
+from marginlab_grader.course.folder import CONFIG_FILE, Course, nbgrader_config
+from marginlab_grader.course.lessons import supporting_files
 from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook, parse_notebook
-from marginlab_grader.notebook.review import broken_cells, refuse_leaks, refuse_tests_of_nothing
+from marginlab_grader.notebook.review import broken_cells, refuse_tests_of_nothing
 from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.publish.leaks import Secrets
 from marginlab_grader.publish.own_lesson import bring_in_step
 from marginlab_grader.standings.rows import refuse_to_lose_marks
 from marginlab_grader.steps.opening import opened
@@ -62,16 +65,23 @@ def _review(course: Course, lesson: str, tell: Tell) -> tuple[ForStudents, dict[
     declared, sources = Declared.of(lesson, course.declaration(lesson)), course.read_sources(lesson)
     exercises = list(declared.exercises)
     bring_in_step(sources, declared)
-    given = ForStudents(declared, {}, lesson_files(course, lesson))
+    given = ForStudents(declared, {}, {})
     bodies = {name: exercise.parts()[1] for name, exercise in declared.exercises.items()}
-    warnings = _test_the_tests(declared, course.seed())
+    warnings, all_originals = _test_the_tests(declared, course.seed()), []
     for name, source in sources.items():
         text = student_notebook(lesson, source, declared.public.release, nbgrader_config(course))
         originals = assign_roles(source, parse_notebook(text.encode()), exercises)
         refuse_tests_of_nothing(lesson, originals)
-        refuse_leaks(lesson, originals, given.files, bodies, course.seed())
+        Secrets(lesson, originals, bodies, course.seed()).refuse_in_cells()
+        all_originals += originals
         warnings += broken_cells(name, originals, exercises)
         given.notebooks[name] = text
+    beside = files_beside(course, lesson)
+    given.files = needed_by((parse_notebook(t.encode()) for t in given.notebooks.values()), beside)
+    Secrets(lesson, all_originals, bodies, course.seed()).refuse_in_files(beside)
+    if kept_back := sorted(supporting_files(course.folder(lesson)).keys() - given.files.keys()):
+        why = f"they are named like answers, or {CONFIG_FILE} ignores them"
+        tell(f"{lesson}: these files stay back, as {why}: {', '.join(kept_back)}.")
     for warning in warnings:
         tell(f"Warning: {warning}.")
     return given, sources
@@ -101,8 +111,10 @@ def _publish(course: Course, given: ForStudents, sources: dict[str, Notebook], t
     tasks = current_tasks(course, lesson).pickled()  # records the old version and the new
     folder, files = course.released(lesson).parent, given.all_files()
     private = {path.name for path in course.folder(lesson).glob("private/**/*")}
-    for path in [path for path in folder.rglob("*") if path.is_file() and path.name in private]:
-        path.unlink()  # it was shipped before it was moved there
+    kept_back = supporting_files(course.folder(lesson)).keys() - files.keys()
+    for path in [path for path in folder.rglob("*") if path.is_file()]:
+        if path.name in private or path.relative_to(folder).as_posix() in kept_back:
+            path.unlink()  # it was shipped before
     for name, content in files.items():
         write_atomically(folder / name, content)
     for each in (folder, course.folder(lesson)):

@@ -40,8 +40,8 @@ def rehearse(shell: Shell) -> None:
     json.dumps(call(abs, {"value": decode(1.0)}, ("value",)).to_json())
 
 
-def serve(shell: Shell, plans: int, replies: int, protections: list[str]) -> NoReturn:
-    """Reply with the protections, then for each step of the plan, and exit."""
+def serve(shell: Shell, plans: int, replies: int) -> NoReturn:
+    """Reply once when ready, then for each step of the plan, and exit."""
     own_pid, dumps, leave, getpid = os.getpid(), json.dumps, os._exit, os.getpid
     try:
         nowhere = os.open(os.devnull, os.O_RDWR)
@@ -55,7 +55,7 @@ def serve(shell: Shell, plans: int, replies: int, protections: list[str]) -> NoR
                 out.write(dumps(reply).encode() + b"\n")
                 out.flush()
 
-            send({"protections": protections})
+            send({})
             with os.fdopen(plans, "rb") as source:
                 plan = json.loads(source.readline())
             lenient = False
@@ -98,4 +98,4 @@ def _try_exercise(shell: Shell, step: dict[str, Any]) -> Iterator[dict[str, Any]
 def main(settings: dict[str, Any]) -> None:
     """One run in a fresh interpreter, for systems where forking is missing or unsafe."""
     shell = prepare(Path(settings["scratch"]), settings["limits"]["output_kb"])
-    serve(shell, os.dup(0), os.dup(1), [])
+    serve(shell, os.dup(0), os.dup(1))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import site
 import socket
@@ -9,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,7 +20,10 @@ import psutil
 
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.plumbing.files import write_files
+from marginlab_grader.sandbox import macos
 from marginlab_grader.sandbox.lines import ByAThread, ByPolling
+from marginlab_grader.sandbox.probe import LIBRARY, Findings, make_decoys, probe
+from marginlab_grader.sandbox.refusal import refusal
 from marginlab_grader.sandbox.watch import Child
 
 BOOT = (
@@ -33,21 +37,51 @@ THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "
 
 
 class Sandbox:
-    """Gives one child at a time, each with a fresh scratch folder."""
+    """Gives one child at a time, each with a fresh scratch folder. The probe goes first."""
 
-    def __init__(self, limits: Limits, secrets: Sequence[str], fork: bool = True) -> None:
-        self.limits, self.secrets = limits, list(secrets)
+    def __init__(
+        self, limits: Limits, secrets: Sequence[str], fork: bool = True, user: str = ""
+    ) -> None:
+        """`user` is an account that root gives the children to."""
+        self.limits, self.secrets, self._user = limits, list(secrets), user
         self._fork = fork and sys.platform == "linux"
+        self._confines = True
+        self._findings: Findings | None = None
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._scratch: Path | None = None
-        self._loaded: set[str] | None = (
-            None  # None until the warm process has said that it is ready
-        )
+        self._loaded: set[str] | None = None  # until the warm process says that it is ready
+
+    def check(self) -> Findings:
+        """What the probe finds. Raises NotConfined if no student's code may run here."""
+        if self._findings is None:
+            self._findings = self._probe()
+            if self._findings.cannot and self.limits.unconfined:
+                self.close()
+                self._confines = self._fork = False
+                self._findings = self._probe()
+        if self._findings.cannot or (self._findings.ways_out and not self.limits.unconfined):
+            raise refusal(self._findings, self.limits.unconfined)
+        return self._findings
+
+    def _probe(self) -> Findings:
+        try:
+            with self._child() as child:
+                return probe(child, self._decoys, self.secrets, self.limits.memory_mb)
+        except (OSError, RuntimeError, ValueError) as error:
+            return Findings(cannot=f"start ({error})")
+
+    @property
+    def _decoys(self) -> Path:
+        assert self._scratch
+        return self._scratch.with_name("decoys")
 
     def start(self) -> Path:
         """Begin to get ready, without waiting. Returns the scratch folder."""
         if self._scratch is None:
-            self._scratch = Path(tempfile.mkdtemp(prefix="marginlab-")).resolve()
+            self._scratch = Path(tempfile.mkdtemp(prefix="marginlab-")).resolve() / "home"
+            self._scratch.parent.chmod(0o711)  # for a second user to reach theirs
+            self._scratch.mkdir(0o700)
+            make_decoys(self._decoys)
         if self._fork and self._server is None:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
@@ -76,11 +110,17 @@ class Sandbox:
             raise RuntimeError("the sandbox's process did not start")
         self._empty_scratch()
 
-    @contextmanager
     def child(
         self, files: Mapping[str, bytes] | None = None, libraries: Iterable[str] = ()
-    ) -> Iterator[Child]:
+    ) -> AbstractContextManager[Child]:
         """`files` are put in its scratch folder, by their relative paths."""
+        self.check()
+        return self._child(files, libraries)
+
+    @contextmanager
+    def _child(
+        self, files: Mapping[str, bytes] | None = None, libraries: Iterable[str] = ()
+    ) -> Iterator[Child]:
         try:
             scratch = self.warm_up(libraries)
             write_files(scratch, files or {})
@@ -130,13 +170,18 @@ class Sandbox:
         path += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         settings = {"main": main, "path": path, "scratch": str(self._scratch), **more}
         settings |= {"limits": asdict(self.limits), "secrets": self.secrets}
+        settings |= {"readable": str(self._decoys / LIBRARY), "user": self._user}
+        command = [sys.executable, "-s", "-P", "-X", "utf8", "-c", BOOT, json.dumps(settings)]
+        if self._confines and self._scratch and platform.system() == "Darwin":
+            readable = [*path, str(self._decoys / LIBRARY)]
+            command = macos.confining(self._scratch, readable, self.secrets) + command
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
         environment |= dict.fromkeys(THREAD_COUNTS, "1")
         environment |= {"MPLBACKEND": "agg", "PIP_NO_INDEX": "1", "PYTHONHASHSEED": "0"}
         environment["PATH"] = str(Path(sys.executable).parent) + os.pathsep + os.defpath
         pipes.setdefault("stdout", subprocess.DEVNULL)
         return subprocess.Popen(
-            [sys.executable, "-s", "-P", "-X", "utf8", "-c", BOOT, json.dumps(settings)],
+            command,
             env=environment,
             cwd=self._scratch,
             start_new_session=True,  # it outlives a killed grader just long enough to clear up
@@ -161,5 +206,5 @@ class Sandbox:
             self._server[0].wait()
         if self._scratch:
             with suppress(RecursionError):
-                shutil.rmtree(self._scratch, ignore_errors=True)
+                shutil.rmtree(self._scratch.parent, ignore_errors=True)
         self._server = self._scratch = None

@@ -1,10 +1,13 @@
 """The protections that a run can have, in the words that users see."""
 
-FILES = "reading and writing only its own files"
+READING = "no reading of other files"
+WRITING = "no writing outside its own folder"
+EMPTYING = "no emptying of files that it may read"
 METADATA = "no change to files' permissions or times"
 NETWORK = "no network"
 SIGNALS = "no signals to other processes"
-PROCESSES = "a limit on processes, none of which outlives the run"
+PROCESSES = "no process that outlives the run"
 MEMORY = "a hard limit on memory"
 
-ALL = (FILES, METADATA, NETWORK, SIGNALS, PROCESSES, MEMORY)
+NEEDED = (READING, WRITING, EMPTYING, METADATA, NETWORK)  # without these, nothing is graded
+ALL = (*NEEDED, SIGNALS, PROCESSES, MEMORY)

@@ -14,11 +14,13 @@ from marginlab_grader.course.limits import MEGABYTE, SMALLEST_FILE_BYTES, Limits
 from marginlab_grader.sandbox.lines import Lines
 
 POLL_SECONDS = 0.1
-PYTHONS_OWN_MB = 256
+START_SECONDS = 120
+PYTHONS_OWN_MB, PYTHONS_OWN_THREADS = 256, 8
 OUT_OF_MEMORY = "used too much memory"
 OUT_OF_ROOM = "wrote too much to files"
+TOO_MANY = "started too many processes or threads"
 ENDED = "ended or broke the Python process"
-STOPS = (OUT_OF_TIME, OUT_OF_MEMORY, OUT_OF_ROOM, ENDED)
+STOPS = (OUT_OF_TIME, OUT_OF_MEMORY, OUT_OF_ROOM, TOO_MANY, ENDED)
 # Runnable, or waiting for a disk: on a busy machine, neither is the student's doing.
 NOT_IDLE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
@@ -78,13 +80,16 @@ class Child:
             family = [process, *process.children(recursive=True)]
         except psutil.Error:
             raise Stopped(ENDED) from None
-        cpu = memory = 0.0
+        cpu = memory = threads = 0.0
         busy = False
         for member in family:
             with suppress(psutil.Error):
                 cpu += sum(member.cpu_times()[:4])
                 busy |= member.status() in NOT_IDLE
                 memory += member.memory_info().rss
+                threads += member.num_threads()
+        if threads > self._limits.processes + PYTHONS_OWN_THREADS:  # where no kernel counts them
+            raise Stopped(TOO_MANY)
         if self._cpu_at_start is None:
             self._cpu_at_start = cpu
         # Windows calls every process running, so there only the lack of progress tells.

@@ -18,10 +18,11 @@ from typing import Any
 import numpy as np
 
 from marginlab_grader.course.limits import MEGABYTE, Limits
-from marginlab_grader.sandbox import child, libraries, protections
-from marginlab_grader.sandbox.linux import landlock, seccomp
+from marginlab_grader.sandbox import child, libraries
+from marginlab_grader.sandbox.linux import landlock, privileges, seccomp
 
 MOST_OPEN_FILES = 256
+SPARE_PROCESSES = 1024  # for whatever else the user starts meanwhile
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -29,10 +30,11 @@ def main(settings: dict[str, Any]) -> None:
     try:
         environment = dict(os.environ)
         libraries.put_off_plots()
-        rules = landlock.make_rules(scratch, [Path(path) for path in settings["secrets"]])
+        secrets = [Path(path) for path in settings["secrets"]]
+        rules = landlock.make_rules(scratch, Path(settings["readable"]), secrets)
         shell = child.prepare(scratch, limits.output_kb)
         child.rehearse(shell)
-        seccomp.prctl(seccomp.PR_SET_CHILD_SUBREAPER, 1)
+        privileges.prctl(privileges.PR_SET_CHILD_SUBREAPER, 1)
         control = socket.socket(fileno=settings["control"])
         memory = _get_ready(control, limits)
         while (request := socket.recv_fds(control, 16, 2))[0]:
@@ -45,7 +47,9 @@ def main(settings: dict[str, Any]) -> None:
                 try:
                     control.close()
                     ours.close()
-                    child.serve(shell, pipes[0], pipes[1], _confine(rules, limits, memory, theirs))
+                    _set_limits(limits, memory)
+                    _confine(rules, settings["user"], theirs)
+                    child.serve(shell, pipes[0], pipes[1])
                 finally:
                     os._exit(1)
             for descriptor in [*pipes, theirs.detach()]:
@@ -54,7 +58,7 @@ def main(settings: dict[str, Any]) -> None:
     except ConnectionError:  # the grader was killed
         pass
     finally:
-        subprocess.run(["rm", "-rf", scratch])  # shutil.rmtree recurses, and folders can be deep
+        subprocess.run(["rm", "-rf", scratch.parent])  # shutil.rmtree fails on deep folders
     os._exit(0)  # IPython's exit handlers need the folder that has just gone
 
 
@@ -79,39 +83,36 @@ def _load(library: str, environment: dict[str, str]) -> None:
     os.chdir(scratch)
 
 
-def _confine(
-    rules: landlock.Rules | None, limits: Limits, memory: int, supervisor: socket.socket
-) -> list[str]:
-    """Confine this process, and list the protections that really took hold."""
-    os.setsid()
-    seccomp.prctl(seccomp.PR_SET_PDEATHSIG, signal.SIGKILL)
+def _set_limits(limits: Limits, memory: int) -> None:
     np.random.seed(0)  # an answer that shuffles gets the same mark in every run
+    # This counts all of a user's processes, so it is only a backstop, for when we cannot count.
+    running = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
     for kind, most in [
         (resource.RLIMIT_AS, memory),
         (resource.RLIMIT_FSIZE, int(limits.file_mb * MEGABYTE)),
         (resource.RLIMIT_NOFILE, MOST_OPEN_FILES),
+        (resource.RLIMIT_NPROC, running + int(limits.processes) + SPARE_PROCESSES),
         (resource.RLIMIT_CORE, 0),
     ]:
         with suppress(ValueError):  # the limit is lower already
             resource.setrlimit(kind, (most, most))
-    applied = [protections.MEMORY]
-    seccomp.drop_privileges()
+
+
+def _confine(rules: landlock.Rules | None, user: str, supervisor: socket.socket) -> None:
+    """Whatever this system cannot do, the probe finds out."""
+    os.setsid()
+    privileges.drop(user, keep_reading=rules is not None or not user)
+    privileges.prctl(privileges.PR_SET_PDEATHSIG, signal.SIGKILL)
     if rules:
         rules.apply()
-        applied.append(protections.FILES)
-        if rules.stops_signals:
-            applied.append(protections.SIGNALS)
-    listener = seccomp.install()
-    if listener is not None:
-        applied += [protections.METADATA, protections.NETWORK, protections.PROCESSES]
-    socket.send_fds(supervisor, [b"confined"], listener or [])
-    for descriptor in [*(listener or []), supervisor.detach()]:
+    listeners = seccomp.install(checks_signals=not (rules and rules.stops_signals))
+    socket.send_fds(supervisor, [b"confined"], listeners)
+    for descriptor in [*listeners, supervisor.detach()]:
         os.close(descriptor)
-    return applied
 
 
 def _supervise(pid: int, from_child: socket.socket, control: socket.socket, limits: Limits) -> None:
-    """Count the child's new processes until the grader ends the run; then end them all."""
+    """Answer the child's requests until the grader ends the run; then end all its processes."""
     with from_child:
         listeners = socket.recv_fds(from_child, 16, 1)[1]
     try:
@@ -119,11 +120,10 @@ def _supervise(pid: int, from_child: socket.socket, control: socket.socket, limi
         waiting = select.poll()
         for descriptor in [control.fileno(), *listeners]:
             waiting.register(descriptor, select.POLLIN)
-        started = 0
+        requests = seccomp.Requests(group=pid, starts_left=limits.processes)
         while control.fileno() not in (events := dict(waiting.poll())):
             if events[listeners[0]] & select.POLLIN:
-                started += 1
-                seccomp.answer_request(listeners[0], allow=started <= limits.processes)
+                requests.answer(listeners[0])
             else:
                 waiting.unregister(listeners[0])
         control.recv(16)

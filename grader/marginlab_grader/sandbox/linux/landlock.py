@@ -32,7 +32,7 @@ class Rules:
         os.close(self.descriptor)  # whoever holds it can add rules for the next student
 
 
-def make_rules(scratch: Path, secrets: Sequence[Path]) -> Rules | None:
+def make_rules(scratch: Path, readable: Path, secrets: Sequence[Path]) -> Rules | None:
     """None where the kernel has no Landlock."""
     try:
         version = py_landlock.get_abi_version()
@@ -42,7 +42,7 @@ def make_rules(scratch: Path, secrets: Sequence[Path]) -> Rules | None:
     rules = py_landlock.create_ruleset(RulesetAttr(handled, get_supported_net(version), scoped))
     devices = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK
     grants = [(scratch, handled & ~devices), (Path(os.devnull), READ | AccessFs.WRITE_FILE)]
-    for path, access in [*grants, *_readable(secrets)]:
+    for path, access in [*grants, (readable, READ), *_readable(secrets)]:
         try:
             descriptor = os.open(path, os.O_PATH)
         except OSError:  # not on this system

@@ -1,4 +1,4 @@
-"""A seccomp filter for what Landlock lets through, and the counting of new processes.
+"""A seccomp filter for what Landlock lets through, and the requests that it passes to us.
 
 It is assembled here because libseccomp is a system library, which pip cannot install.
 """
@@ -6,90 +6,134 @@ It is assembled here because libseccomp is a system library, which pip cannot in
 import ctypes
 import errno
 import fcntl
+import os
 import platform
+import re
 import socket
 import struct
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass
 
+from marginlab_grader.sandbox.linux.privileges import libc
 from marginlab_grader.sandbox.linux.syscalls import FIRST_UNKNOWN, MACHINES, NUMBERS
 
 LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 NUMBER_AT, ARCHITECTURE_AT, ARGUMENTS_AT = 0, 4, 16
 ALLOW, ASK, FAIL, KILL = 0x7FFF0000, 0x7FC00000, 0x00050000, 0x80000000
+REFUSE, UNKNOWN = FAIL | errno.EPERM, FAIL | errno.ENOSYS
 SET_MODE_FILTER, NEW_LISTENER, CARRY_ON = 1, 8, 1
 RECEIVE, RESPOND = 0xC0502100, 0xC0182101
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 36, 38
-CAP_DAC_READ_SEARCH, CAPABILITY_VERSION = 2, 0x20080522
+FIRST_THAT_CARRIES_ON = (5, 5)  # an older Linux can pass us a request, but not let it go ahead
+WHOLE = 0xFFFFFFFF
 
-COUNTED = ("clone", "clone3", "fork", "vfork")
-# Allowed only when (argument & mask) == value. asyncio needs a stream pair, which reaches nobody.
-CONDITIONAL = {
-    "socketpair": (1, 0xF, int(socket.SOCK_STREAM)),
-    "prlimit64": (0, 0xFFFFFFFF, 0),
-    "sched_setaffinity": (0, 0xFFFFFFFF, 0),
+STARTING = ("clone", "clone3", "fork", "vfork")
+SIGNALLING = ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
+# These two have an argument's number, a mask for it, and values.
+ALLOWED_ONLY_WITH = {
+    "socketpair": (1, 0xF, [int(socket.SOCK_STREAM)]),  # asyncio needs one, and it reaches nobody
+    "prlimit64": (0, WHOLE, [0]),
+    "sched_setaffinity": (0, WHOLE, [0]),
+}
+# Before its third version, Landlock let a file be emptied if it was not opened for writing.
+EMPTYING = os.O_ACCMODE | os.O_TRUNC, [os.O_RDONLY | os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC]
+REFUSED_ONLY_WITH = {
+    "open": (1, *EMPTYING),
+    "openat": (2, *EMPTYING),
+    # These name a process that the kernel is to signal.
+    "fcntl": (1, WHOLE, [8, 15]),  # F_SETOWN, F_SETOWN_EX
+    "ioctl": (1, WHOLE, [0x8901, 0x8902]),  # FIOSETOWN, SIOCSPGRP
 }
 
-_libc = ctypes.CDLL(None, use_errno=True)
+Instruction = tuple[int, int, int, int]
 
 
-def prctl(option: int, value: int) -> None:
-    _libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+def _rule(call: str, can_ask: bool, checks_signals: bool) -> list[Instruction]:
+    """Every call in NUMBERS that has no other rule is refused."""
+    if call in ALLOWED_ONLY_WITH:
+        return _by_argument(*ALLOWED_ONLY_WITH[call], then=ALLOW, otherwise=REFUSE)
+    if call in REFUSED_ONLY_WITH:
+        return _by_argument(*REFUSED_ONLY_WITH[call], then=REFUSE, otherwise=ALLOW)
+    verdict = REFUSE
+    if call in STARTING:
+        verdict = ASK if can_ask else ALLOW
+    elif call in SIGNALLING:
+        verdict = ASK if can_ask and checks_signals else ALLOW
+    elif call == "openat2":  # its flags are out of a filter's reach
+        verdict = UNKNOWN
+    return [(RETURN, 0, 0, verdict)]
 
 
-def drop_privileges() -> None:
-    """Root keeps only the right to read, in case another user owns the Python that it runs."""
-    prctl(PR_SET_NO_NEW_PRIVS, 1)
-    header = ctypes.create_string_buffer(struct.pack("Ii", CAPABILITY_VERSION, 0))
-    sets = (ctypes.c_uint32 * 6)()
-    _libc.capget(header, sets)
-    kept = sets[0] & 1 << CAP_DAC_READ_SEARCH
-    if _libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
-        raise OSError(ctypes.get_errno(), "could not drop capabilities")
+def _by_argument(
+    argument: int, mask: int, values: list[int], then: int, otherwise: int
+) -> list[Instruction]:
+    code = [(LOAD, 0, 0, ARGUMENTS_AT + 8 * argument), (AND, 0, 0, mask)]
+    for value in values:
+        code += [(IF_EQUAL, 0, 1, value), (RETURN, 0, 0, then)]
+    return [*code, (RETURN, 0, 0, otherwise)]
 
 
-@cache
-def program(count_processes: bool) -> bytes:
-    """The filter in classic BPF. Every call in NUMBERS that has no rule above is refused."""
+def program(can_ask: bool, checks_signals: bool) -> bytes:
+    """The filter in classic BPF."""
     column, architecture = MACHINES[platform.machine()]
-    refuse = (RETURN, 0, 0, FAIL | errno.EPERM)
     code = [(LOAD, 0, 0, ARCHITECTURE_AT), (IF_EQUAL, 1, 0, architecture), (RETURN, 0, 0, KILL)]
-    code += [(LOAD, 0, 0, NUMBER_AT), (IF_AT_LEAST, 0, 1, FIRST_UNKNOWN)]
-    code += [(RETURN, 0, 0, FAIL | errno.ENOSYS)]
-    for name, numbers in NUMBERS.items():
-        rule = [refuse]
-        if name in COUNTED:
-            rule = [(RETURN, 0, 0, ASK if count_processes else FAIL | errno.EAGAIN)]
-        elif name in CONDITIONAL:
-            argument, mask, value = CONDITIONAL[name]
-            rule = [(LOAD, 0, 0, ARGUMENTS_AT + 8 * argument), (AND, 0, 0, mask)]
-            rule += [(IF_EQUAL, 0, 1, value), (RETURN, 0, 0, ALLOW), refuse]
+    code += [(LOAD, 0, 0, NUMBER_AT), (IF_AT_LEAST, 0, 1, FIRST_UNKNOWN), (RETURN, 0, 0, UNKNOWN)]
+    for call, numbers in NUMBERS.items():
         if (number := numbers[column]) is not None:
+            rule = _rule(call, can_ask, checks_signals)
             code += [(IF_EQUAL, 0, len(rule), number), *rule]
     return b"".join(struct.pack("HBBI", *line) for line in [*code, (RETURN, 0, 0, ALLOW)])
 
 
-def install() -> list[int] | None:
-    """Filter this process. Returns the descriptor to count on, if any; None if it cannot filter.
+def install(checks_signals: bool) -> list[int]:
+    """Filter this process, if it can be. Returns the descriptor for its requests, if it has one.
 
-    Where the kernel cannot ask a supervisor, no new process is allowed at all.
+    A process can have one listener only, and WSL2 may have taken that.
     """
     if platform.machine() not in MACHINES or ctypes.sizeof(ctypes.c_void_p) != 8:
-        return None
-    number = NUMBERS["seccomp"][MACHINES[platform.machine()][0]]
-    for counting in (True, False):
-        code = ctypes.create_string_buffer(program(counting))
-        header = struct.pack("HP", len(program(counting)) // 8, ctypes.addressof(code))
-        result = _libc.syscall(number, SET_MODE_FILTER, NEW_LISTENER if counting else 0, header)
-        if result >= 0:
-            return [result] if counting else []
-    return None
+        return []
+    version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    if version >= FIRST_THAT_CARRIES_ON:
+        listener = load(program(True, checks_signals), NEW_LISTENER)
+        if listener >= 0:
+            return [listener]
+    load(program(False, checks_signals), 0)
+    return []
 
 
-def answer_request(listener: int, allow: bool) -> None:
-    """Let one waiting request for a new process or thread go ahead, or fail it."""
-    request = bytearray(80)
-    with suppress(OSError):  # the process that asked has gone
-        fcntl.ioctl(listener, RECEIVE, request)
-        reply = (0, CARRY_ON) if allow else (-errno.EAGAIN, 0)
-        fcntl.ioctl(listener, RESPOND, bytes(request[:8]) + struct.pack("qiI", 0, *reply))
+def load(instructions: bytes, flags: int) -> int:
+    code = ctypes.create_string_buffer(instructions)
+    header = struct.pack("HP", len(instructions) // 8, ctypes.addressof(code))
+    return int(libc.syscall(_number("seccomp"), SET_MODE_FILTER, flags, header))
+
+
+def _number(call: str) -> int | None:
+    return NUMBERS[call][MACHINES[platform.machine()][0]]
+
+
+@dataclass
+class Requests:
+    """Those of one run, whose processes are all in one group."""
+
+    group: int
+    starts_left: float
+
+    def answer(self, listener: int) -> None:
+        request = bytearray(80)
+        with suppress(OSError):  # the process that asked has gone
+            fcntl.ioctl(listener, RECEIVE, request)
+            call, target = struct.unpack_from("i12xi", request, 16)
+            if call in map(_number, STARTING):
+                self.starts_left -= 1
+                error = errno.EAGAIN if self.starts_left < 0 else 0
+            else:
+                error = self._why_not_signal(target)
+            reply = struct.pack("qiI", 0, -error, 0 if error else CARRY_ON)
+            fcntl.ioctl(listener, RESPOND, bytes(request[:8]) + reply)
+
+    def _why_not_signal(self, target: int) -> int:
+        """As `kill` has it, 0 is the caller's own group, and a negative number is a group too."""
+        try:
+            group = os.getpgid(target) if target > 0 else -target or self.group
+        except ProcessLookupError:
+            return errno.ESRCH
+        return 0 if group == self.group else errno.EPERM

@@ -6,6 +6,17 @@ MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 FIRST_UNKNOWN = 452
 
 NUMBERS: dict[str, tuple[int, int | None]] = {
+    "open": (2, None),
+    "openat": (257, 56),
+    "openat2": (437, 437),
+    "kill": (62, 129),
+    "tkill": (200, 130),
+    "tgkill": (234, 131),
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
+    "pidfd_send_signal": (424, 424),
+    "fcntl": (72, 25),
+    "ioctl": (16, 29),
     "socket": (41, 198),
     "connect": (42, 203),
     "bind": (49, 200),
