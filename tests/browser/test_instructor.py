@@ -87,7 +87,7 @@ def test_formgrader_shows_the_rival_next_and_an_old_tab_cannot_mark_it(page, tin
     tiny.graded(at("a", "03-01 16:00", early) | at("a", "03-01 18:00", late))
 
     def show(tab):
-        tab.goto(f"{url}formgrader/gradebook/hw1/hw1?token={token}")
+        tab.goto(f"{url}formgrader/gradebook/hw1/hw1")
         tab.locator("#main-table a", has_text="Submission #1").click()
 
     def give(tab, score):
@@ -98,6 +98,8 @@ def test_formgrader_shows_the_rival_next_and_an_old_tab_cannot_mark_it(page, tin
 
     command = [BIN / "jupyter", "lab", "--allow-root"]
     with serving(command, tiny.root, tmp_path / "home", ACTIVATED) as (url, token):
+        page.goto(f"{url}formgrader/manage_students?token={token}")
+        expect(page.locator("#main-table")).to_contain_text("Sim")
         show(page)
         expect(page.locator("body")).to_contain_text("Early words.")
         expect(page.locator("input#test_hw1_c")).to_have_attribute("placeholder", "4")

@@ -11,7 +11,7 @@ from fractions import Fraction
 import pytest
 
 from marginlab_grader.course.folder import Course
-from tests.support.courses import files_in, gradebook_comments, zip_bytes
+from tests.support.courses import files_in, gradebook_comments, gradebook_grades, zip_bytes
 from tests.support.interrupting import copy_course, interrupted
 from tests.support.syllabus import HandIn, Homework, Policy, Syllabus
 from tests.support.tiny import EXTENSIONS, PARTNERS, at, work
@@ -66,10 +66,11 @@ class Term:
         self.is_graded = False
         return content
 
-    def shown(self, top):
-        """A lesson and a student that have a folder there."""
-        found = sorted((path.name, path.parent.name) for path in self.tiny.root.glob(f"{top}/*/*"))
-        return self.rng.choice(found) if found else (None, None)
+    def in_formgrader(self):
+        """Each lesson and student that it lists."""
+        course = Course.open(self.tiny.root)
+        lessons = DUE if course.gradebook_file.exists() else []
+        return sorted((name, each) for name in lessons for each in gradebook_grades(course, name))
 
     def collect(self):
         name, files = self.lesson()[0], {}
@@ -151,7 +152,7 @@ class Term:
             self.run("status")  # or a change of the points would seem part of the same edit
 
     def mark_in_formgrader(self):
-        name, student = self.shown("autograded")
+        name, student = self.rng.choice(self.in_formgrader() or [(None, None)])
         if not (name and self.syllabus.lessons[name].worth):
             return
         lesson, essay = self.syllabus.lessons[name], self.tiny.shown_essay(student, name)
@@ -214,10 +215,9 @@ class Term:
             self.tiny.write(f"{folder}/timestamp.txt", f"{new.time:%Y-%m-%d %H:%M:%S %Z}")
 
     def place_a_helper(self):
-        name, student = self.shown("submitted")
-        if name:
+        if folders := sorted(self.tiny.root.glob("submitted/*/*")):
             self.files.add(content := f"version = {len(self.files)}".encode())
-            self.tiny.write(f"submitted/{student}/{name}/helper.py", content)
+            self.tiny.write(self.rng.choice(folders) / "helper.py", content)
             self.is_graded = False
 
     def delete_a_view(self):
@@ -250,9 +250,9 @@ class Term:
 
     def check_that_nothing_is_gone(self):
         assert self.files <= set(files_in(self.tiny.root / "attempts").values())
+        shown = self.in_formgrader()
         for name, student, essay, text in self.comments:
-            is_shown = (self.tiny.root / "autograded" / student / name).exists()
-            if is_shown and self.tiny.shown_essay(student, name) == essay:
+            if (name, student) in shown and self.tiny.shown_essay(student, name) == essay:
                 assert text in self.formgraders_comment(name, student)
 
     def count_each_attempt(self):

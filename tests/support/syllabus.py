@@ -119,8 +119,12 @@ class Syllabus:
     def _counts(self, lesson, members, earned, left):
         if chosen := [each for each in lesson.chosen if each in earned]:
             return chosen[-1]
-        best, best_rank = None, None
+        best, best_rank, last = None, None, None
         for each in sorted(earned, key=lambda each: self.on_the_clock(each.time)):
+            is_partners = last and last.student != each.student
+            if is_partners and (last.points, last.essay) == (each.points, each.essay):
+                continue  # a mere copy
+            last = each
             costs = [self._cost(lesson, member, each, earned[each], left) for member in members]
             days, spent, lost = zip(*costs, strict=True) if costs else [[0]] * 3
             rank = earned[each] - max(lost), -sum(spent)

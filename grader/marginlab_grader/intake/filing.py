@@ -77,9 +77,17 @@ class Filing:
         before = self.work().choice.counts.attempt.number
         for time, late in sorted(hand_ins):
             self._file_hand_in(hand_ins[time, late], time, late, grader)
+        self._add_evidence({entry.name: owner for entry, owner in owners.items()})
         for (time, _), files in hand_ins.items():
             lines += self._lines(files, time, before)
         return lines
+
+    def _add_evidence(self, owners: dict[str, Owner]) -> None:
+        """What the exchange's own files say against the names that a student gave them."""
+        for number, attempt in self.news.items():
+            if owner := owners.get(attempt.entry):
+                arrived = f"{owner.arrived:%Y-%m-%d %H:%M:%S} UTC" if owner.arrived else ""
+                self.news[number] = replace(attempt, filed_by=owner.filed_by, arrived=arrived)
 
     def facts(self) -> list[Attempt]:
         """With nothing to file, the student still handed something in, and is not missing."""

@@ -19,6 +19,8 @@ class Owner:
     is_receipt: bool = False  # the LMS's own note about an attempt
     warning: str = ""
     group: str = ""
+    filed_by: str = ""  # the account that really wrote it, if that is another's
+    arrived: datetime | None = None  # when it really came, if that is later than `time`
 
 
 Owners = dict[Entry, Owner]

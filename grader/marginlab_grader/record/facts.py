@@ -57,6 +57,8 @@ class Attempt(Fact):
     typed_time: str | None = None  # as a person wrote it, in place of that
     serial: int = 0  # Canvas's attachment id, which grows with time
     late: bool = False  # the LMS says so
+    filed_by: str = ""  # the account that wrote it into the exchange, if not the student's own
+    arrived: str = ""  # in UTC, when it reached the exchange, if that is later than its time
     by_hand: bool = False  # put in submitted/, over whatever was filed before
     problem: str = ""  # what it is, if it is not this lesson's notebook
     answered: int = 0

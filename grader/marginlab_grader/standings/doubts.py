@@ -1,7 +1,8 @@
 """Doubts that could change a total, and so hold it until they are mended or settled."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.standings.choice import Choice
@@ -37,6 +38,32 @@ def doubts_about_time(choice: Choice, deadlines: Deadlines) -> Iterator[Doubt]:
         elif attempt.late and card is choice.counts:
             cause = "the LMS says that it is late, but its time is unknown"
             yield Doubt(name, cause, f"{remedy}, or use `marginlab canvas pull`")
+
+
+def doubts_about_the_exchange(
+    choice: Choice, deadlines: Deadlines, members: Collection[str]
+) -> Iterator[Doubt]:
+    """There, the student's own process names and dates a hand-in."""
+
+    def days_late(time: datetime | None) -> list[int]:
+        found = (deadlines.lateness(member, time, 0) for member in members)
+        return [lateness.days for lateness in found if lateness]
+
+    for card in choice.rivals or [choice.counts]:
+        attempt, name = card.attempt, f"{card.attempt.student}/{card.attempt.number}"
+        if attempt.filed_by not in ("", *members) and choice.why != "chosen":
+            cause = f"attempt {attempt.number} was put in the exchange by {attempt.filed_by}"
+            yield Doubt(f"the owner of {name}", cause, "Choose one with `marginlab attempts`")
+        if attempt.arrived and attempt.typed_time is None and deadlines.can_cost_points:
+            arrived = datetime.fromisoformat(attempt.arrived.replace(" UTC", "Z"))
+            if days_late(arrived) != days_late(card.time):
+                folder = f"submitted/{attempt.student}/{attempt.lesson}"
+                yield Doubt(
+                    f"the arrival of {name}",
+                    f"attempt {attempt.number} is dated {attempt.time}, but its files were last "
+                    f"changed at {attempt.arrived}",
+                    f"Put the true time in {folder}/timestamp.txt",
+                )
 
 
 def doubts_about_marks(choice: Choice) -> Iterator[Doubt]:

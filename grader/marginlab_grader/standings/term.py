@@ -19,6 +19,7 @@ from marginlab_grader.standings.doubts import (
     Doubt,
     doubt_about_slip_days,
     doubts_about_marks,
+    doubts_about_the_exchange,
     doubts_about_time,
 )
 from marginlab_grader.standings.groups import Group, groups_of
@@ -118,6 +119,7 @@ def _add_work(
         return [each for each in dict.fromkeys(doubts) if (lesson, each.name) not in record.settled]
 
     about_time = unsettled(doubts_about_time(choice, deadlines))
+    about_time += unsettled(doubts_about_the_exchange(choice, deadlines, everyone))
     doubts = about_time + unsettled(doubts_about_marks(choice))
     work = Work(
         everyone=everyone,

@@ -139,6 +139,8 @@ class Folders:
         self._is_saved = False
         if view is None:
             del self.left[folder]
+            with suppress(OSError):  # it is gone, or it holds something of a person's
+                os.removedirs(top)
             return
         top.mkdir(parents=True, exist_ok=True)
         known = {name: {file.digest: view.attempt} for name, file in files.items()}
