@@ -8,15 +8,14 @@ c.CourseDirectory.release_directory = "notebooks"
 c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "*.md"]
 
 # `nbgrader autograde` and Formgrader's button run students' code in marginlab's sandbox.
-c.Autograde.exporter_class = "marginlab_grader.nbgrader_hooks.UnreadExporter"
-c.Autograde.sanitize_preprocessors = ["marginlab_grader.nbgrader_hooks.GradeInSandbox"]
+c.Autograde.exporter_class = "marginlab_grader.nbgrader_hooks.Grade"
+c.Autograde.sanitize_preprocessors = ["marginlab_grader.nbgrader_hooks.RunNothing"]
 c.Autograde.autograde_preprocessors = []
 # Generating a lesson again keeps its manual marks, even if its cells have changed.
 c.GenerateAssignment.preprocessors = ["marginlab_grader.nbgrader_hooks.ReleaseAndReconcile"]
 # nbgrader's other commands take marginlab's way too, or say which to use.
 c.GenerateFeedback.exporter_class = "marginlab_grader.nbgrader_hooks.WriteFeedback"
-c.ExchangeFactory.release_assignment = "marginlab_grader.nbgrader_hooks.NoRelease"
-c.ExchangeFactory.collect = "marginlab_grader.nbgrader_hooks.NoCollect"
-c.ExchangeFactory.release_feedback = "marginlab_grader.nbgrader_hooks.NoReleaseFeedback"
 c.ZipCollectApp.extractor_plugin = "marginlab_grader.nbgrader_hooks.NoZipCollect"
 c.ExportApp.plugin_class = "marginlab_grader.nbgrader_hooks.NoExport"
+# This adapts the exchange and Formgrader.
+import marginlab_grader.in_nbgrader  # noqa: E402, F401

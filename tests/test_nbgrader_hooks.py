@@ -105,10 +105,7 @@ def with_pages(new_course, tmp_path_factory, grade):
 @pytest.mark.parametrize(
     ("command", "instead"),
     [
-        (f"release_assignment {LESSON} --course c", "release"),
-        (f"collect {LESSON} --update --course c", "collect"),
         (f"zip_collect {LESSON} --force", "collect"),
-        (f"release_feedback {LESSON} --course c", "feedback"),
         ("export", "export"),
     ],
 )

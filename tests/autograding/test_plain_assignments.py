@@ -1,7 +1,6 @@
 """nbgrader's own example course, read from its package."""
 
 import json
-import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -67,7 +66,7 @@ def test_it_gets_nbgraders_marks_and_goes_through_every_command(course, grade, t
     names = [
         name.partition("/")[2] for name in zipfile.ZipFile(tmp_path / "students.zip").namelist()
     ]
-    assert {"ps1/problem1.ipynb", "ps1/problem2.ipynb", "ps1/jupyter.png"} < set(names)
+    assert {"ps1/problem1.ipynb", "ps1/problem2.ipynb", "ps1/jupyter.png"} == set(names)
     files = {
         f"{s}/{n}": work_of(s, f"problem{k}.ipynb")
         for s in STUDENTS
@@ -81,7 +80,7 @@ def test_it_gets_nbgraders_marks_and_goes_through_every_command(course, grade, t
 
     write_feedback(course, ["ps1"]), write_report(course, "ps1")
     page = (course.root / "feedback/bitdiddle/ps1/ps1.html").read_text("utf-8")
-    assert "def squares" in page and not re.search(r"assert |AssertionError|HIDDEN", page)
+    assert "def squares" in page and "NotImplementedError" in page and "HIDDEN" not in page
     export(course, ["ps1"], "csv", tmp_path / "marks.csv")
     assert [row["max"] for row in read_csv(tmp_path / "marks.csv")] == ["13", "13"]
     assert "by the grader" in "".join(explain_marks(course, "ps1", "hacker"))
@@ -120,7 +119,17 @@ def test_cells_of_one_id_in_two_notebooks_keep_their_own_marks(course, grade):
     assert class_standing(course, "ps1").students[0].status == "not yet marked"
 
 
-def test_autotest_lines_are_refused_and_never_pass_for_free(course):
+def test_autotest_lines_become_tests_once(course, grade):
     shutil.copytree(GUIDE / "source" / "ps1_autotest", course.folder("ps2"))
-    with pytest.raises(UserError, match="AUTOTEST"):
+    with pytest.raises(UserError, match="AUTOTEST lines, but the course has no autotests.yml"):
         said_by_release(course, "ps2")
+    shutil.copy(GUIDE / "autotests.yml", course.root)
+    source = course.source("ps2", "problem1").read_bytes()
+    said_by_release(course, "ps2")
+    released = course.released("ps2", "problem1").read_text("utf-8")
+    assert "sha1" in released and "AUTOTEST" not in released
+    assert course.source("ps2", "problem1").read_bytes() == source
+    files = {"right/problem1.ipynb": source, "blank/problem1.ipynb": released}
+    collect_zip(course, files, "ps2")
+    results = grade(course, "ps2").results
+    assert [results[each].scores["correct_squares"] for each in ("right", "blank")] == [1, 0]

@@ -113,6 +113,23 @@ def test_formgrader_shows_the_rival_next_and_an_old_tab_cannot_mark_it(page, tin
     assert tiny.totals() == {"a": "9"}
 
 
+def test_a_due_time_in_formgrader_is_in_the_courses_zone(page, tiny, tmp_path):
+    due = "[due]\nhw2 = 2026-03-15 17:00:00"
+    tiny.write("marginlab.toml", f'timezone = "America/Chicago"\n{LATE(0)}{due}')
+    tiny.run("release", "--out", "students.zip")
+    tiny.graded(at("a", "07-01 16:59", work(7)) | at("b", "07-01 17:30", work(7)))
+    command = [BIN / "jupyter", "lab", "--allow-root"]
+    with serving(command, tiny.root, tmp_path / "home", ACTIVATED) as (url, token):
+        page.goto(f"{url}formgrader/manage_assignments?token={token}")
+        expect(page.locator("#main-table tr:has-text('hw2')")).to_contain_text("17:00:00 CDT")
+        page.locator("#main-table tr:has-text('hw1') td.edit a").click()
+        expect(page.locator(".modal-timezone")).to_have_value("America/Chicago")
+        page.locator(".modal-duedate").fill("2026-07-01T17:00")
+        page.locator(".modal.in button.save").click()
+        expect(page.locator("#main-table tr:has-text('hw1')")).to_contain_text("17:00:00 CDT")
+    assert tiny.totals() == {"a": "7", "b": "6"}
+
+
 def test_our_pages_show_formulas_and_ask_for_nothing(page, course, grade):
     hand_in_scripts(course)
     grade(course)
@@ -159,7 +176,6 @@ def test_each_of_formgraders_buttons_does_our_thing_or_names_the_command(
         assert "Corrected." in course.released(LESSON).read_text("utf-8")
         assert "Success" in press("generate-feedback", lesson)
         assert page_of(course, "7") == ours
-        assert "Use `marginlab feedback`" in press("release-feedback", lesson)
 
         page.goto(f"{url}formgrader/manage_submissions/{LESSON}")
         expect(page.locator("#main-table")).to_contain_text("sima")

@@ -30,12 +30,14 @@ NO_BIAS = mistake("predict", "bias_forgotten")
 SPY = predict("print(X)", "raise ValueError(X.tolist())")
 ACTIVE = "\n\n".join(ACTIVE_TEXTS)
 
+HIDDEN_TEST = "### BEGIN HIDDEN TESTS\nassert False, 'secret words'\n### END HIDDEN TESTS"
+
 
 @pytest.fixture(scope="module")
 def graded(new_course, tmp_path_factory, grade):
     course = Course.open(shutil.copytree(new_course.root, tmp_path_factory.mktemp("p") / "course"))
     with editing(course) as source:
-        add(source, "test_predict", instructors_test("extra", "assert False, 'secret words'", 1))
+        add(source, "test_predict", instructors_test("extra", HIDDEN_TEST, 1))
     work = {
         "A": solved(predict=NO_BIAS, written_averaging="So $m \\le 0$ and $a<b$."),
         "B": answering("count_mistakes") | {"metadata": {}},

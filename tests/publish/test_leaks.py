@@ -21,8 +21,8 @@ ESSAY = (
     "began. A margin of zero can still be a wrong prediction, which is why it counts as a mistake."
 )
 PRINTED = ESSAY.replace("$", "").replace("*", "").replace("fires", "ﬁres")
-CODE = "scores = [weights @ example + bias for example in examples]\nreturn True"
-HIDDEN = "assert hw1_a() == sorted(expected_scores)[len(expected_scores) // 2]"
+CODE = "scores = [weight * example for weight, example in enumerate(range(9))]\nreturn any(scores)"
+HIDDEN = "assert hw1_a() == sorted([False, True, True], reverse=False)[-1]"
 
 
 @pytest.fixture
@@ -125,7 +125,6 @@ def test_what_is_named_like_answers_stays_back_unless_the_lesson_uses_it(tiny):
 def test_what_nbgrader_ignores_stays_back_and_leaves_the_students_folder(tiny, setting):
     files = dict.fromkeys(["data.csv", "run.log", "old/data.csv"], "1")
     assert shipped(tiny, files)[0] == sorted(files)
-    with (tiny.root / "nbgrader_config.py").open("a") as config:
-        config.write(f"c.CourseDirectory.{setting.format(['*.log', 'old'])}\n")
+    tiny.configure("CourseDirectory." + setting.format(["*.log", "old"]))
     assert shipped(tiny, files)[0] == ["data.csv"]
     assert not (tiny.root / "notebooks/hw1/run.log").exists()

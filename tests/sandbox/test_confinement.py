@@ -147,8 +147,8 @@ print([name for name, module in sys.modules.items() if module and "reference" in
 print([name for name in sys.modules if name.startswith("marginlab_grader.exercises")])
 """
     with closing(Sandbox(task.limits, [])) as box:
-        # The two are its replies and the null device.
-        assert run_in(box, source)["stdout"] == "False 2\n[]\n[]\n"
+        # The three are its replies, the null device and its own folder in /proc.
+        assert run_in(box, source)["stdout"] == "False 3\n[]\n[]\n"
 
 
 @pytest.mark.slow

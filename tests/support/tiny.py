@@ -80,7 +80,8 @@ class TinyCourse:
                 yield pool, 1
 
         def once(task, content, files, root, explain):
-            key = content, str(files), explain, str(worker._unpack(task)[0].originals)
+            first = worker._unpack(task)[0]
+            key = content, str([files, explain, first.originals, first.files, first.replaceable])
             if key not in MARKED:
                 MARKED[key] = do_job(task, content, files, root, explain)
             return copy.deepcopy(MARKED[key])
@@ -92,6 +93,10 @@ class TinyCourse:
     def write(self, name, content):
         write_atomically(self.root / name, content)
         return self.root / name
+
+    def configure(self, *lines):
+        with (self.root / "nbgrader_config.py").open("a") as config:
+            config.write("".join(f"c.{line}\n" for line in lines))
 
     def run(self, *arguments, exits=0):
         """What the command printed."""

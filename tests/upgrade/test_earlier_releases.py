@@ -87,7 +87,7 @@ def test_its_completed_notebooks_still_run(name, lesson, tmp_path):
 def test_a_course_of_1_0_gets_todays_safeguards(tmp_path):
     root = shutil.copytree(FIXTURES / "release-1.0", tmp_path / "course")
     write_atomically(root / ".marginlab" / "seed", "a seed")
-    assert "Added lines to nbgrader_config.py" in marginlab("feedback", cwd=root).stderr
+    assert "Brought nbgrader_config.py up to date" in marginlab("feedback", cwd=root).stderr
     assert marginlab("feedback", cwd=root).stderr == ""
     pages = files_in(root / "feedback")
     nbgrader("generate_feedback", LESSON, "--force", cwd=root)

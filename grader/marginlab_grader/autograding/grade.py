@@ -21,6 +21,7 @@ from marginlab_grader.autograding.telling.cell_failures import report_cell_failu
 from marginlab_grader.autograding.verdicts import reach_verdicts
 from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.course.result import Result, Status
+from marginlab_grader.course.submission import SECRET_FILE
 from marginlab_grader.notebook.cells import (
     Cell,
     Files,
@@ -41,13 +42,26 @@ class Autograded:
     result: Result
     notebook: str  # for autograded/
     others: dict[str, str] = field(default_factory=dict)  # the later notebooks, by name
+    public: dict[str, str] = field(default_factory=dict)  # all of them, with nothing hidden
+    left_behind: Files = field(default_factory=dict)  # in its folder, for the next notebook
 
 
 def grade_notebook(
-    task: Task, content: bytes | None, sandbox: Sandbox, files: Files | None = None
+    task: Task,
+    content: bytes | None,
+    sandbox: Sandbox,
+    files: Files | None = None,
+    folder: Files | None = None,
 ) -> Autograded:
-    """`content` is None if the student's folder holds no notebook. `files` came with it."""
-    files = {name: content for name, content in (files or {}).items() if name not in task.files}
+    """`content` is None if the student's folder holds no notebook. `files` came with it.
+
+    `folder` is what the lesson's earlier notebook left behind.
+    """
+    files = {
+        name: each
+        for name, each in (files or {}).items()
+        if (name not in task.files or name in task.replaceable) and name != SECRET_FILE
+    }
     try:
         notebook = _read(task, content)
     except Unreadable as problem:
@@ -62,8 +76,12 @@ def grade_notebook(
     tested = {each.exercise for each in originals if each.role == "test"}
     task = replace(task, hidden={name: key for name, key in task.hidden.items() if name in tested})
     rebuilt = rebuild(notebook["cells"], originals, files)
-    runner = Runner(sandbox, rebuilt.cells, files | task.files, task.probes)
+    runner = Runner(sandbox, rebuilt.cells, folder or task.files | files, task.probes)
     verdicts = reach_verdicts(task, runner, rebuilt.cells)
+    drawn = [c for c in rebuilt.cells if c.role == "written" and c.is_students_code]
+    if drawn and not runner.is_plain:  # a marker must see what they show
+        shown = runner.run("strict", {}, as_a_kernel=True).cells
+        verdicts.run.cells |= {cell: shown[cell] for cell in drawn if cell in shown}
     result = Result("graded", exercises=verdicts.results, release=release)
     code = _students_code(rebuilt, files)
     result.flags = [*rebuilt.flags, *flags.shortcut_flags(notebook["cells"], code)]
@@ -84,7 +102,7 @@ def grade_notebook(
     result.protections, result.missing_protections = findings.holding, list(findings.missing)
     score_cells(result, rebuilt, verdicts)
     text = autograded_notebook(task, rebuilt.cells, result, verdicts.run, verdicts.reports)
-    return Autograded(result, text)
+    return Autograded(result, text, left_behind=runner.left_behind)
 
 
 def _read(task: Task, content: bytes | None) -> Notebook:

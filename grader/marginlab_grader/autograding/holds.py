@@ -61,7 +61,7 @@ class Holder:
         if cause.kind == INPUT:
             return Hold("it needs something typed at an input() prompt", BY_HAND)
         return Hold(
-            "it needs what the sandbox refuses, such as the network, a pool or an outside file",
+            "it needs what the sandbox refuses, such as the network or an outside file",
             BY_HAND,
         )
 

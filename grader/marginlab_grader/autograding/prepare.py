@@ -13,7 +13,7 @@ from marginlab_grader.autograding.task import Task, probes_of
 from marginlab_grader.course.files_beside import files_beside, needed_by
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.limits import Limits
-from marginlab_grader.course.releases import Releases, given_notebook
+from marginlab_grader.course.releases import Releases, given_notebook, replaceable_files
 from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.notebook.cells import Notebook, Unreadable, parse_notebook
 from marginlab_grader.notebook.review import refuse_tests_of_nothing
@@ -34,25 +34,36 @@ def current_tasks(course: Course, lesson: str, newest_cases: bool = False) -> Ke
     """
     if not newest_cases and (kept := kept_tasks(course, lesson)):
         return kept
-    declared, signs = Declared.of(lesson, course.declaration(lesson)), course.signs()
-    sources, tasks = course.read_sources(lesson), []
+    declared = Declared.of(lesson, course.declaration(lesson))
+    tasks = []
+    for task in new_tasks(course, declared, course.read_sources(lesson), newest_cases):
+        releases = Releases(course, lesson, task.notebook)
+        with suppress(OSError, Unreadable):
+            releases.note(parse_notebook(course.released(lesson, task.notebook).read_bytes()))
+        releases.record(task.released, task.hidden)
+        earlier = {
+            number: assign_roles(each.notebook, each.notebook, list(declared.public.exercises))
+            for number, each in releases.by_number.items()
+        }
+        tasks.append(replace(task, releases=earlier))
+    return keep_tasks(course, lesson, pickle.dumps(tasks))
+
+
+def new_tasks(
+    course: Course, declared: Declared, sources: dict[str, Notebook], newest_cases: bool = False
+) -> list[Task]:
+    """Without the earlier releases. Nothing is recorded."""
+    lesson, signs, tasks = declared.lesson, course.signs(), []
     files = needed_by(sources.values(), files_beside(course, lesson))
     for name, source in sources.items():
-        releases = Releases(course, lesson, name)
-        keys, public = releases.stored_keys(), declared.public.exercises
+        keys, public = Releases(course, lesson, name).stored_keys(), declared.public.exercises
         if newest_cases:
             keys = {each: key for each, key in keys.items() if _same_design(key, public.get(each))}
         given = partial(given_notebook, course, lesson, name)
         task = prepare_task(lesson, source, course.seed(), course.limits, keys, declared, given)
-        with suppress(OSError, Unreadable):
-            releases.note(parse_notebook(course.released(lesson, name).read_bytes()))
-        releases.record(task.released, task.hidden)
-        earlier = {
-            number: assign_roles(each.notebook, each.notebook, list(public))
-            for number, each in releases.by_number.items()
-        }
-        tasks.append(replace(task, notebook=name, signs=signs, releases=earlier, files=files))
-    return keep_tasks(course, lesson, pickle.dumps(tasks))
+        task = replace(task, notebook=name, signs=signs, files=files)
+        tasks.append(replace(task, replaceable=replaceable_files(course, lesson)))
+    return tasks
 
 
 def prepare_task(

@@ -12,7 +12,7 @@ from marginlab.checking.judge import Verdict, judge
 from marginlab.checking.key import Key
 from marginlab_grader.autograding.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.autograding.replies import CellRun, Doubts, ExerciseRun, Run
-from marginlab_grader.autograding.run import Manner, Runner
+from marginlab_grader.autograding.run import SHARED_TMP, Manner, Runner
 from marginlab_grader.notebook.cells import words
 from marginlab_grader.sandbox.causes import INPUT, LIMIT, Cause
 
@@ -56,7 +56,7 @@ def find_witnesses(
 ) -> Findings:
     findings = Findings()
     manners: tuple[Manner, ...] = ("quick", "replay", "strict")
-    if is_plain := not any(cell.role == "test" for cell in runner.cells):
+    if runner.is_plain:
         # nbgrader's own way, and more only if the grader is at fault.
         manners = ("strict", "replay")
     for manner in manners:
@@ -74,8 +74,10 @@ def find_witnesses(
                 findings.run.cells[cell] = ran
 
         lost = {each: found for each, found in findings.best.items() if found.credit < 1}
-        if is_plain:
+        if runner.is_plain:
             again = {each for each, found in lost.items() if found.cause}
+            if any(SHARED_TMP.search(cell.text) for cell in runner.cells if cell.role != "text"):
+                continue  # any test, figure or later notebook may need what went to /tmp
         elif manner == "quick":
             again = _in_doubt(lost, runner.cells)
         else:
@@ -122,7 +124,7 @@ def _keep(findings: Findings, subject: str | RebuiltCell, found: Finding) -> boo
             not (found.cause or found.errors) and found.is_witness(set())
         )
         if found.credit < before.credit or not nearer:
-            if found.manner == "replay":
+            if found.manner == "replay" and before.credit < 1:
                 before.cause = before.cause or found.cause
             return False
     findings.best[subject] = found

@@ -1,6 +1,6 @@
 """What the student's process says of a cell or an exercise. Every type is forced."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from marginlab.checking.leads.lead import Lead
@@ -37,6 +37,8 @@ class CellRun:
     cause: Cause | None = None
     doubts: Doubts = Doubts()
     stopped: str = ""
+    displays: tuple[dict[str, str], ...] = ()  # not yet safe to show
+    was_cut: bool = False
 
     @property
     def failed(self) -> bool:
@@ -51,7 +53,12 @@ class CellRun:
         )
         line, went_on = int(reply.get("line", 0)), bool(reply.get("went_on"))
         cause, doubts = read_cause(reply.get("cause")), Doubts.from_reply(reply)
-        return cls(stdout, stderr, result, error, message, line, went_on, cause, doubts)
+        displays = tuple(
+            {str(kind): whole_characters(text) for kind, text in each.items()}
+            for each in reply.get("displays", ())
+        )
+        ran = cls(stdout, stderr, result, error, message, line, went_on, cause, doubts)
+        return replace(ran, displays=displays, was_cut=bool(reply.get("was_cut")))
 
 
 @dataclass

@@ -1,8 +1,9 @@
 """Running a rebuilt notebook, so that a cell or an answer that stops it costs only itself."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from marginlab.checking.key import Key, KeyCase, LessonKey
@@ -27,6 +28,9 @@ from marginlab_grader.sandbox.watch import (
 )
 
 LEAD_SECONDS = 10
+# The sandbox has no /tmp. A path there is moved only in a replay, since it may be mere text.
+SHARED_TMP = re.compile(r"""(?<![\w./~-])/tmp(?=[/"'\s]|$)""")
+OWN_TMP = ".tmp"
 RESTART_SECONDS = 0.25  # charged to the notebook, so that restarts are bounded too
 GARBLED = (KeyError, TypeError, ValueError, OverflowError, AttributeError, RecursionError)
 LIMIT_BEHIND = {OUT_OF_MEMORY: "memory_mb", OUT_OF_ROOM: "file_mb", TOO_MANY: "processes"}
@@ -50,11 +54,10 @@ class Step:
     probes: tuple[KeyCase, ...] = ()  # public cases, tried after the key's
     exercises: tuple[str, ...] = ()  # the lesson's, if a lead is wanted; the key is then public
 
-    def to_json(self) -> str:
+    def to_json(self, as_a_kernel: bool) -> str:
         if self.key is None:
-            return json.dumps(
-                {"code": self.code, "mode": self.mode, "why_skipped": self.why_skipped}
-            )
+            how = {"mode": self.mode, "why_skipped": self.why_skipped, "as_a_kernel": as_a_kernel}
+            return json.dumps({"code": self.code} | how)
         cases = [*self.key.cases, *self.probes]
         step: dict[str, Any] = {"name": self.key.name, "returns": self.key.returns}
         if self.exercises:
@@ -79,8 +82,11 @@ class Runner:
         self._stops_by_manner: dict[Manner, dict[RebuiltCell, list[str]]] = {"quick": {}}
         self._manner: Manner = "quick"
         self._leads_among: tuple[str, ...] = ()
+        self._as_a_kernel = False
         self._unusable: set[RebuiltCell] = set()
         self._spent = 0.0
+        self.is_plain = not any(cell.role == "test" for cell in cells)
+        self.left_behind: Files = {}  # by the last run of a plain notebook
 
     @property
     def out_of_time(self) -> bool:
@@ -101,18 +107,24 @@ class Runner:
         tests: Sequence[RebuiltCell] = (),
         stand_ins: Mapping[str, str] | None = None,
         leads_among: Sequence[str] = (),
+        as_a_kernel: bool = False,
     ) -> Run:
         """Try these exercises and instructor's tests, each at its place in the notebook.
 
         `stand_ins` holds source code, by exercise, to run in place of the student's answers.
         `leads_among` names the lesson's exercises, to have a lead found for each of `keys`.
+        `as_a_kernel` draws figures and runs to the last cell, as a plain notebook always does.
         """
         run, self._manner, self._leads_among = Run(), manner, tuple(leads_among)
+        self._as_a_kernel = as_a_kernel or self.is_plain
+        left = self.left_behind if self.is_plain else None
         while steps := self._plan(keys, tests, stand_ins or {}, run):
-            with self._sandbox.child(self._files, self._libraries(steps)) as child:
+            has_tmp = any(OWN_TMP in step.code for step in steps)
+            files = self._files | ({f"{OWN_TMP}/": b""} if has_tmp else {})
+            with self._sandbox.child(files, self._libraries(steps), left) as child:
                 child.start_clock(START_SECONDS)
                 child.reply()
-                child.send([step.to_json() for step in steps])
+                child.send([step.to_json(self._as_a_kernel) for step in steps])
                 if all(self._follow(child, step, run) for step in steps):
                     break
             self._spent += RESTART_SECONDS
@@ -152,6 +164,11 @@ class Runner:
                     needed = len(steps) if cell not in run.cells else needed
             elif step := self._step(cell):
                 steps.append(step)
+                needed = len(steps) if self._as_a_kernel and cell not in run.cells else needed
+        if self.is_plain and self._manner == "replay":
+            steps = [
+                replace(step, code=SHARED_TMP.sub(f"./{OWN_TMP}", step.code)) for step in steps
+            ]
         return steps[:needed]
 
     def _in_order(self) -> list[RebuiltCell]:

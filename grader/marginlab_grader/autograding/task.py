@@ -29,6 +29,7 @@ class Task:
 
     probes: dict[str, tuple[KeyCase, ...]] = field(default_factory=dict)  # see `probes_of`
     files: Files = field(default_factory=dict)  # those beside the lesson
+    replaceable: tuple[str, ...] = ()  # of those, the ones whose student's copy is used
     explains: bool = False  # on public cases, with a line. That is slow, and changes no mark
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.nbgrader_settings import settings_without_effect
 from marginlab_grader.course.submission import helpers_that_fit
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
@@ -35,6 +36,7 @@ class LessonRun:
     standings: LessonStandings  # after the run
     asked: set[str]  # the students that it was about
     graded: list[Attempt] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)  # the grader's own, by student
 
 
@@ -70,6 +72,7 @@ def grade_class(
                     _store(current, run, finishing, len(attempts), advance)
         for run in runs:
             run.standings = current.standings(run.standings.lesson)
+            run.notes = settings_without_effect(course) if run.graded else []
     return runs
 
 

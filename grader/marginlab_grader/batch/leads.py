@@ -1,38 +1,72 @@
-"""Pointing at lines for the feedback pages. It takes longer than grading, and changes no mark."""
+"""The second run, for the feedback pages. It takes longer than grading, and changes no mark.
 
-import json
+It points at the line at fault, and shows what a notebook draws when nothing hidden is in it.
+"""
+
 from copy import deepcopy
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from marginlab_grader.batch.grade import Advance, as_done
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.result import FAILS_IN_PUBLIC, ExerciseResult, Result
+from marginlab_grader.course.result import FAILS_IN_PUBLIC, ExerciseResult
+from marginlab_grader.notebook.cells import Cell, parse_notebook
+from marginlab_grader.notebook.joined import joined
+from marginlab_grader.notebook.roles import needs_a_public_run
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.plumbing.installed import grader_digest
-from marginlab_grader.plumbing.stored import read_if_sound
+from marginlab_grader.plumbing.stored import as_json, read_if_sound
 from marginlab_grader.record.facts import Attempt, Grading
 from marginlab_grader.standings.rows import LessonStandings
+from marginlab_grader.steps.opening import OpenCourse
+
+if TYPE_CHECKING:
+    from marginlab_grader.autograding.grade import Autograded
+
+
+class SecondRun(Struct):
+    made_from: str
+    explanations: dict[str, str]  # by exercise
+    notebooks: dict[str, str]  # those of the public run, if the lesson needs one
 
 
 def add_leads(
     course: Course, standings: LessonStandings, advance: Advance = lambda lesson, done, total: None
 ) -> None:
     """Put the fuller explanations in the standings' results. Each is worked out once, and kept."""
-    failing = {
+    cards = [work.choice.counts for work in standings.works]
+    new = {
         card.attempt.student: (card.attempt, card.grading)
-        for card in (work.choice.counts for work in standings.works)
-        if card.grading and card.is_current
-        if any(map(_shows_a_public_case, card.grading.result.exercises.values()))
+        for card in cards
+        if card.grading and card.is_current and _needs_a_second_run(standings, card.grading)
+        if _read(course, card.grading) is None
     }
-    if new := {
-        student: each for student, each in failing.items() if _read(course, each[1]) is None
-    }:
+    if new:
         find_leads(course, standings.lesson, new, advance)
-    for card in (work.choice.counts for work in standings.works):
-        if card.grading and (leads := _read(course, card.grading)):
+    for card in cards:
+        if card.grading and (second := _read(course, card.grading)):
             card.grading = deepcopy(card.grading)  # the record's own stays as it is
-            for name, explanation in leads.items():
+            for name, explanation in second.explanations.items():
                 card.grading.result.exercises[name].explanation = explanation
+
+
+def _needs_a_second_run(standings: LessonStandings, grading: Grading) -> bool:
+    exercises = grading.result.exercises
+    has_a_public_run = needs_a_public_run(standings.source.cells, list(exercises))
+    return not grading.result.cause and (
+        has_a_public_run or any(map(_shows_a_public_case, exercises.values()))
+    )
+
+
+def public_cells(current: OpenCourse, grading: Grading) -> list[Cell]:
+    """The graded notebook's cells, with nothing that a student may not see."""
+    if (second := _read(current.course, grading)) and second.notebooks:
+        texts = second.notebooks.items()
+        return list(joined({name: parse_notebook(text.encode()) for name, text in texts})["cells"])
+    cells = current.record.autograded(grading)["cells"]
+    return [cell | {"outputs": []} for cell in cells]
 
 
 def find_leads(
@@ -48,7 +82,7 @@ def find_leads(
         finishing = as_done(course, attempts, tasks, pool, width, explain=True)
         for done, (attempt, future) in enumerate(finishing, 1):
             if not future.exception():  # otherwise the page does without
-                _write(course, failing[attempt.student][1], future.result().result)
+                _write(course, failing[attempt.student][1], future.result())
             advance(lesson, done, len(attempts))
 
 
@@ -61,19 +95,18 @@ def _shows_a_public_case(exercise: ExerciseResult) -> bool:
     return exercise.credit < 1 and (said == FAILS_IN_PUBLIC or "\n" in said)
 
 
-def _write(course: Course, grading: Grading, again: Result) -> None:
-    """Only for answers that the second run judges as the first did."""
+def _write(course: Course, grading: Grading, again: "Autograded") -> None:
+    """An explanation is kept only if the second run judges the answer as the first did."""
     explanations = {
         name: each.explanation
-        for name, each in again.exercises.items()
+        for name, each in again.result.exercises.items()
         if (first := grading.result.exercises.get(name)) and _shows_a_public_case(first)
         if _shows_a_public_case(each) and each.credit == first.credit
     }
-    write_atomically(
-        _path(course, grading), json.dumps({grading.id + grader_digest(): explanations})
-    )
+    second = SecondRun(grading.id + grader_digest(), explanations, again.public)
+    write_atomically(_path(course, grading), as_json(second))
 
 
-def _read(course: Course, grading: Grading) -> dict[str, str] | None:
-    kept = read_if_sound(_path(course, grading), dict[str, dict[str, str]]) or {}
-    return kept.get(grading.id + grader_digest())
+def _read(course: Course, grading: Grading) -> SecondRun | None:
+    kept = read_if_sound(_path(course, grading), SecondRun)
+    return kept if kept and kept.made_from == grading.id + grader_digest() else None

@@ -49,7 +49,7 @@ def print_summary(console: Console, run: LessonRun) -> None:
         console.print(
             printable(f"Held, as {hold.cause}: {some_of(students)}. {hold.advice}."), soft_wrap=True
         )
-    for line in standings.notes:
+    for line in standings.notes + run.notes:
         console.print(printable(line), soft_wrap=True)
     graders = [row.result.grader for row in rows if row.result]
     if older := sum(grader != grader_digest() for grader in graders):

@@ -4,7 +4,6 @@ import atexit
 import os
 import pickle
 import threading
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -48,7 +47,8 @@ def _unpack(kept: KeptTasks) -> list["Task"]:
 def do_job(
     kept: KeptTasks, content: bytes | None, files: Files, course_root: str, explain: bool
 ) -> "Autograded":
-    from marginlab_grader.autograding.assignment import grade_attempt  # while the sandbox starts
+    from marginlab_grader.autograding import assignment  # while the sandbox starts
 
-    tasks = [replace(task, explains=explain) for task in _unpack(kept)]
-    return grade_attempt(tasks, content, own_sandbox(tasks[0].limits, course_root), files)
+    tasks = _unpack(kept)
+    run = assignment.explain_attempt if explain else assignment.grade_attempt
+    return run(tasks, content, own_sandbox(tasks[0].limits, course_root), files)

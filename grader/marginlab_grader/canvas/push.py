@@ -234,7 +234,7 @@ class Push:
             return Wanted(row, user, EXCUSED, b"", False)
         share = row.total / row.maximum if row.maximum else 0.0
         is_shared = user in self._with_their_group  # Canvas may show such a comment to them all
-        page = feedback_page(self._current.record, self._standings, row, is_shared)
+        page = feedback_page(self._current, self._standings, row, is_shared)
         mark = round(float(share * self._assignment.points_possible), 2)
         ruled = self._has_policy and row.lateness is not None
         return Wanted(row, user, mark, page.encode(errors="replace"), ruled)

@@ -19,19 +19,21 @@ def init(
     last_year: Annotated[
         Path | None, typer.Option("--from", help="A course to take the lessons and settings of.")
     ] = None,
+    empty: Annotated[bool, typer.Option("--empty", help="Leave out every lesson.")] = False,
 ) -> None:
     """Make a course with a fresh secret seed. Never overwrites a file."""
     from marginlab_grader.publish.new_course import init_course, machines_timezone
 
     is_new, zone = not (folder / SETTINGS_FILE).exists(), machines_timezone()
-    course, added = init_course(folder, last_year, zone or "UTC")
+    course, added = init_course(folder, last_year, zone or "UTC", empty)
     print(f"{course.root} is ready; {added} files added.")
     if is_new:
         whose = "this machine's" if zone else "since this machine names none"
         whose = "the old course's" if last_year else whose
         print(f"Its timezone is {course.timezone}, {whose}.")
         print(f"If your LMS shows times in another zone, change it in {SETTINGS_FILE}.")
-    print("Next, in that folder: marginlab release --out students.zip")
+    first = "" if course.lessons() else "put your assignments' folders in solutions/, and run "
+    print(f"Next, in that folder: {first}marginlab release --out students.zip")
 
 
 @commands.command()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from marginlab_grader.cli.shared import Lesson, Lessons, Student, open_course, tell
+from marginlab_grader.exchange.shape import is_inbound
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import make_console, progress_bars
 
@@ -37,7 +38,12 @@ def collect(
 
     with open_course() as current:
         (name,) = current.course.lessons([lesson])
-        print(intake.collect(current.course, name, download, sheet).table())
+        if is_inbound(download):
+            from marginlab_grader.exchange.inbound import collect_inbound
+
+            print(collect_inbound(current.course, name, download).table())
+        else:
+            print(intake.collect(current.course, name, download, sheet).table())
 
 
 @commands.command()

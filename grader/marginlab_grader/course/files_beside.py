@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
-from typing import Any
 
-from marginlab_grader.course.folder import Course, nbgrader_config
+from marginlab_grader.course.folder import Course, nbgrader_config, setting
 from marginlab_grader.course.lessons import supporting_files
 from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.notebook.cells import Files, Notebook
@@ -20,9 +19,9 @@ NAMED_LIKE_ANSWERS = re.compile(
 
 def files_beside(course: Course, lesson: str) -> Files:
     """Those that nbgrader's `ignore` and `include` let through."""
-    settings = nbgrader_config(course).CourseDirectory
-    ignored = _listed(settings, "ignore", NBGRADER_IGNORES)
-    included = _listed(settings, "include", ["*"])
+    config = nbgrader_config(course)
+    ignored = setting(config, "CourseDirectory", "ignore", NBGRADER_IGNORES)
+    included = setting(config, "CourseDirectory", "include", ["*"])
     files = {
         name: content
         for name, content in supporting_files(course.folder(lesson)).items()
@@ -35,12 +34,6 @@ def files_beside(course: Course, lesson: str) -> Files:
             "file_mb. Raise that in marginlab.toml, or move some to private/."
         )
     return files
-
-
-def _listed(settings: Any, name: str, default: list[str]) -> list[str]:
-    """A config may set a list, or `append` to nbgrader's own."""
-    value = settings.get(name, default)
-    return list(value.get_value(default) if hasattr(value, "get_value") else value)
 
 
 def needed_by(notebooks: Iterable[Notebook], files: Files) -> Files:

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from filelock import FileLock, Timeout
 
+from marginlab_grader.course.autotests import with_autotests
 from marginlab_grader.course.lessons import (
     EXERCISES_FILE,
     lessons_in,
@@ -23,12 +24,13 @@ from marginlab_grader.course.limits import Limits
 from marginlab_grader.course.policy.late import LatePolicy
 from marginlab_grader.course.settings import SETTINGS_FILE, CanvasCourse, read_settings
 from marginlab_grader.notebook.cells import Notebook
-from marginlab_grader.notebook.sources import read_source
+from marginlab_grader.notebook.sources import read_source, with_header_and_footer
 from marginlab_grader.notebook.which_lesson import Signs, shipped_signs, signs_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 
 CONFIG_FILE = "nbgrader_config.py"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -94,15 +96,28 @@ class Course:
     def _notebook(self, top: str, lesson: str, notebook: str) -> Path:
         return self.root / top / lesson / f"{notebook or self.notebooks(lesson)[0]}.ipynb"
 
-    def read_sources(self, lesson: str) -> dict[str, Notebook]:
+    def as_written(self, lesson: str) -> dict[str, Notebook]:
         return {name: read_source(self.source(lesson, name)) for name in self.notebooks(lesson)}
+
+    def read_sources(self, lesson: str) -> dict[str, Notebook]:
+        return self.completed(lesson, self.as_written(lesson))
+
+    def completed(self, lesson: str, written: dict[str, Notebook]) -> dict[str, Notebook]:
+        """With the course's header and footer, and with AUTOTEST lines turned into tests."""
+        config, whole = nbgrader_config(self), {}
+        ends = [setting(config, "IncludeHeaderFooter", end, "") for end in ("header", "footer")]
+        for name, notebook in written.items():
+            notebook = with_header_and_footer(notebook, *(end and self.root / end for end in ends))
+            kept = self.private / "autotests" / lesson / f"{name}.json"
+            whole[name] = with_autotests(notebook, self.folder(lesson), kept, config)
+        return whole
 
     def signs(self) -> Signs:
         """What each of the course's notebooks is known by. One that is damaged is left out."""
         found = shipped_signs()
         for lesson in self.lessons():
             with suppress(UserError):
-                for name, source in self.read_sources(lesson).items():
+                for name, source in self.as_written(lesson).items():
                     found[lesson, name] = found.get((lesson, name), set()) | signs_of(source)
         return found
 
@@ -186,12 +201,22 @@ def importing_from(course: Course) -> Iterator[None]:
 
 
 def nbgrader_config(course: Course) -> Any:
+    path = course.root / CONFIG_FILE
+    with importing_from(course):
+        return _load_config(course.root, path.read_bytes() if path.is_file() else None)
+
+
+@lru_cache(maxsize=4)
+def _load_config(root: Path, content: bytes | None) -> Any:
     from traitlets.config.loader import Config, PyFileConfigLoader  # slow, and seldom needed
 
-    if not (course.root / CONFIG_FILE).is_file():
-        return Config()
     try:
-        with importing_from(course):
-            return PyFileConfigLoader(CONFIG_FILE, str(course.root)).load_config()
+        return PyFileConfigLoader(CONFIG_FILE, str(root)).load_config() if content else Config()
     except Exception as error:
         raise UserError(f"{CONFIG_FILE} does not run: {type(error).__name__}: {error}") from None
+
+
+def setting(config: Any, section: str, name: str, default: T) -> T:
+    """A config may set a value, or add to nbgrader's own with `append` or `update`."""
+    value = config[section].get(name, default)
+    return cast(T, value.get_value(default) if hasattr(value, "get_value") else value)

@@ -70,11 +70,16 @@ def questions_of(source: Notebook) -> dict[str, Question]:
         if marks.get("task") or marks.get("solution") and marks.get("grade"):
             text, pictures = "", cell.get("attachments") or {}
             if before and not marks.get("task") and _is_public_text(before):
-                text = re.split(r"(?m)^#+ .*$", before["source"])[-1].replace(HOW_TO_WRITE, "")
+                text = text_before(before)
                 pictures = pictures | (before.get("attachments") or {})
             points = float(marks.get("points") or 0)
             found[grade_id(cell)] = Question(grade_id(cell), points, text.strip(), cell, pictures)
     return found
+
+
+def text_before(cell: Cell) -> str:
+    """What a text cell asks: all after its last heading."""
+    return str(re.split(r"(?m)^#+ .*$", cell["source"])[-1].replace(HOW_TO_WRITE, ""))
 
 
 def rubric_warnings(lesson: str, questions: dict[str, Question]) -> list[str]:

@@ -6,10 +6,10 @@ import os
 import re
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from marginlab.checking.key import Key, LessonKey
-from marginlab_grader.course.folder import Course, nbgrader_config
+from marginlab_grader.course.folder import Course, nbgrader_config, setting
 from marginlab_grader.course.lessons import EXERCISES_FILE, supporting_files
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook
@@ -91,7 +91,8 @@ def given_notebook(course: Course, lesson: str, name: str, source: Notebook, rel
     """The students' version of a source notebook. The last is kept, since nbgrader is slow."""
     settings, stamped = nbgrader_config(course), copy.deepcopy(source)
     stamp(stamped, lesson, release)
-    facts = [dump_notebook(stamped), repr(sorted(settings.items(), key=str)), grader_digest()]
+    as_set = sorted((section, each) for section, each in settings.items() if each)
+    facts = [dump_notebook(stamped), repr(as_set), grader_digest()]
     made_from = digest(*(each.encode(errors="replace") for each in facts))
     path = course.private / "stripped" / lesson / f"{name}.json"
     if kept := (read_if_sound(path, dict[str, str]) or {}).get(made_from):
@@ -124,8 +125,15 @@ def contents_digest(files: Files) -> str:
 def settings_digest(course: Course, lesson: str) -> str:
     """Of all that a result depends on, besides the attempt and the lesson's notebooks."""
     files = files_graded_with(course, lesson)
-    names = map(os.fsencode, files)
+    names = map(os.fsencode, [*files, *replaceable_files(course, lesson)])
     return digest(seed_and_limits(course).encode(), *names, *files.values())[:16]
+
+
+def replaceable_files(course: Course, lesson: str) -> tuple[str, ...]:
+    """The given files that students are meant to edit."""
+    none: dict[str, list[str]] = {}
+    listed = setting(nbgrader_config(course), "Autograde", "exclude_overwriting", none)
+    return tuple(PurePosixPath(name).as_posix() for name in listed.get(lesson, ()))
 
 
 def seed_and_limits(course: Course) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from marginlab_grader.course.limits import MEGABYTE, SMALLEST_FILE_BYTES, Limits
 
 TIMESTAMP_FILE = "timestamp.txt"
+SECRET_FILE = "submission_secret.txt"  # the exchange returns feedback by it
 MOST_HELPERS = 200
 NOT_HELPERS = (TIMESTAMP_FILE, "marginlab", "__pycache__", "site-packages")
 

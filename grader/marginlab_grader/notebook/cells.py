@@ -80,7 +80,7 @@ def tags_of(cell: Cell) -> list[Any]:
 
 def is_library_cell(cell: Cell) -> bool:
     """Known by its text, since hosted editors may drop its metadata."""
-    return f"def {LIBRARY_FUNCTION}(" in cell["source"] and len(cell["source"]) > 10_000
+    return f"def {LIBRARY_FUNCTION}(needed, packed)" in cell["source"]
 
 
 def points_of(notebook: Notebook) -> dict[str, float]:

@@ -92,3 +92,9 @@ def role_of(cell: Cell, exercises: list[str]) -> Role:
         ours = grade_id(cell) in [TEST_PREFIX + name for name in exercises]
         return "test" if ours else "plain test"
     return "setup" if SETUP_TAG in tags_of(cell) or nbgrader.get("locked") else "demo"
+
+
+def needs_a_public_run(cells: list[Cell], exercises: list[str]) -> bool:
+    """Whether feedback has outputs to show: of a plain test, or of code that a person marks."""
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    return not exercises or any(role_of(c, exercises) in ("plain test", "written") for c in code)

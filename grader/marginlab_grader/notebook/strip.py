@@ -2,13 +2,13 @@
 
 import copy
 import logging
-import re
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.nbgraderformat import SCHEMA_VERSION
 from traitlets.config import Config
 
 from marginlab_grader.notebook.cells import (
@@ -23,7 +23,7 @@ from marginlab_grader.notebook.stamp import stamp
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 
-CLEARING = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
+CLEARING = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "LockCells")
 KEPT_METADATA = ("kernelspec", "language_info", "celltoolbar")
 
 
@@ -54,7 +54,9 @@ def student_notebook(
         try:
             stamp(source, lesson, release)
             write_atomically(root / "source" / name, dump_notebook(source))
-            config = Config({"SaveCells": {"enabled": False}})
+            config = Config(
+                {name: {"enabled": False} for name in ("SaveCells", "InstantiateTests")}
+            )
             config.merge(
                 Config({name: settings[name] for name in CLEARING if name in (settings or {})})
             )
@@ -75,10 +77,11 @@ def _refuse_what_cannot_be_graded(lesson: str, source: Notebook) -> None:
     language = source.get("metadata", {}).get("kernelspec", {}).get("language", "python")
     if not language.lower().startswith("python"):
         raise UserError(f"solutions/{lesson} is in {language}, and marginlab runs only Python.")
-    if any(re.search(r"(?m)^\s*#+ (HASHED )?AUTOTEST", cell["source"]) for cell in source["cells"]):
+    versions = {nbgrader_of(c).get("schema_version") for c in source["cells"] if nbgrader_of(c)}
+    if versions & {None, *range(SCHEMA_VERSION)}:
         raise UserError(
-            f"solutions/{lesson} has AUTOTEST lines. In a plain nbgrader course, run `nbgrader "
-            "generate_assignment --source_with_tests`, and use the notebooks that it writes."
+            f"solutions/{lesson} has an older nbgrader's metadata. Back it up, and run `nbgrader "
+            "update .` in the course's folder."
         )
 
 

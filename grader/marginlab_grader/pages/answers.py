@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from marginlab_grader.notebook.cells import Cell, grade_id
+from marginlab_grader.notebook.outputs import printed_by, rich_outputs
 from marginlab_grader.notebook.sanitise import as_typed
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.record.contents import Record
@@ -23,12 +24,13 @@ class Answer:
     is_code: bool
     printed: str  # by code, when it was graded
     pictures: dict[str, dict[str, str]]
+    drawn: list[dict[str, str]]  # the figures and tables of code
 
     @cached_property
     def digest(self) -> str:
         """The same for answers that differ only in spacing, which in code does matter."""
         text = self.text.strip() if self.is_code else " ".join(self.text.split())
-        return digest(json.dumps([text, self.pictures], sort_keys=True).encode())[:20]
+        return digest(json.dumps([text, self.pictures, *self.drawn], sort_keys=True).encode())[:20]
 
 
 def slot_of(record: Record, lesson: str, student: str, cell: str) -> str:
@@ -63,9 +65,6 @@ def _names(standings: LessonStandings, row: Standing) -> Iterator[str]:
 
 
 def _answer(cell: Cell, names: str) -> Answer:
-    outputs = [
-        "".join(each.get("text") or each.get("traceback") or each["data"]["text/plain"])
-        for each in cell.get("outputs", [])
-    ]
-    text, printed = (re.sub(names, "[name]", each) for each in (as_typed(cell), "\n".join(outputs)))
-    return Answer(text, cell["cell_type"] == "code", printed, cell.get("attachments") or {})
+    text, printed = (re.sub(names, "[name]", each) for each in (as_typed(cell), printed_by(cell)))
+    pictures = cell.get("attachments") or {}
+    return Answer(text, cell["cell_type"] == "code", printed, pictures, rich_outputs(cell))

@@ -1,42 +1,25 @@
 """`marginlab feedback`: a page for each student.
 
-A page is built from the student's own text, the marks and the result. Nothing that a test cell
-holds or that the graded process printed is read, so no hidden input can reach it.
+A page is built from the student's own text, the marks, the result, and a run of the notebook as
+students got it. Nothing that the graded process printed is read, so no hidden input can reach it.
 """
 
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from marginlab_grader.batch.grade import Advance
-from marginlab_grader.batch.leads import add_leads
+from marginlab_grader.batch.leads import add_leads, public_cells
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.questions import Question, questions_of
-from marginlab_grader.course.result import ExerciseResult
-from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
+from marginlab_grader.course.submission import SECRET_FILE, TIMESTAMP_FILE
 from marginlab_grader.notebook.definitions import names_answered
-from marginlab_grader.notebook.sanitise import as_typed
 from marginlab_grader.pages.feedback_zips import feedback_zip
+from marginlab_grader.pages.sections import STUDENTS_CODE, Code, role_in, sections_of
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.files import check_output, write_atomically
-from marginlab_grader.record.store import StoredRecord
+from marginlab_grader.plumbing.files import check_output, digest, write_atomically
+from marginlab_grader.record.kept_files import read_file
 from marginlab_grader.standings.rows import LessonStandings, Standing
-from marginlab_grader.standings.scorecards import CellMark
-from marginlab_grader.steps.opening import opened
-
-
-@dataclass
-class Section:
-    cell: str
-    points: float
-    mark: CellMark
-    exercise: ExerciseResult | None = None
-    question: Question | None = None
-    code: list[str] = field(default_factory=list)
-    text: str = ""
-    pictures: dict[str, dict[str, str]] = field(default_factory=dict)
-    comments: list[str] = field(default_factory=list)
+from marginlab_grader.steps.opening import OpenCourse, opened
 
 
 def write_feedback(
@@ -58,11 +41,13 @@ def write_feedback(
         with opened(course) as current:
             standings, pages = current.standings(lesson), {}
             add_leads(course, standings, advance)
+            attempts = (card.attempt for work in standings.works for card in work.cards)
+            has_an_exchange = any(SECRET_FILE in each.files for each in attempts)
             for row in standings.students:
                 path = course.root / "feedback" / row.student / lesson / f"{lesson}.html"
                 if row.result and row.status != "stale":
                     try:
-                        page = feedback_page(current.record, standings, row)
+                        page = feedback_page(current, standings, row)
                     except UserError:
                         raise
                     except Exception as error:  # no one student's work stops the class
@@ -70,6 +55,8 @@ def write_feedback(
                     else:
                         write_atomically(path, page)
                         pages[row.student] = path
+                        if has_an_exchange:
+                            _write_for_the_exchange(current, standings, row, path)
                 elif row.status == "unreadable":
                     notes.append(f"No page for {row.label}: {row.flags[0]}.")
                 elif row.status not in ("missing", "excused"):
@@ -78,7 +65,7 @@ def write_feedback(
                         f"No page for {row.label}: {row.status}. Run `marginlab grade`.{old}"
                     )
             if moodle_zip:
-                groups_page = partial(feedback_page, current.record, standings, for_the_group=True)
+                groups_page = partial(feedback_page, current, standings, for_the_group=True)
                 content, said = feedback_zip(current.record, standings, pages, groups_page)
                 write_atomically(moodle_zip, content)
         notes.append(f"{lesson}: {len(pages)} pages, as feedback/STUDENT/{lesson}/{lesson}.html")
@@ -92,35 +79,21 @@ def write_feedback(
 
 
 def feedback_page(
-    record: StoredRecord, standings: LessonStandings, row: Standing, for_the_group: bool = False
+    current: OpenCourse, standings: LessonStandings, row: Standing, for_the_group: bool = False
 ) -> str:
     """A page that the whole group gets has nothing of one member's lateness or excusal."""
     assert row.card and row.grading and row.result
-    cells = record.autograded(row.grading)["cells"]
-    as_they_had_them = questions_of({"cells": cells}).items()
-    asked = standings.source.questions | {
-        cell: each for cell, each in as_they_had_them if each.text
-    }
-    theirs = [cell for cell in cells if _role(cell) in ("answer", "own", "written")]
-    named = {grade_id(cell): cell for cell in theirs}
-    code = [cell["source"] for cell in theirs if _role(cell) != "written"]
-    sections, comments = [], dict(row.card.comments)
-    for cell, points in standings.points.items():
-        name = cell.removeprefix(TEST_PREFIX)
-        section = Section(cell, points, row.marks[cell], row.result.exercises.get(name))
-        section.question = asked.get(cell)
-        section.comments = [comments.pop(each) for each in (name, cell) if each in comments]
-        if section.exercise:
-            section.code = [text for text in code if name in text and name in names_answered(text)]
-        elif (
-            cell in named
-            and cell not in [*row.result.blank, *row.result.not_given]
-            and not row.result.cause
-        ):
-            _add_written(section, named[cell])
-        sections.append(section)
-    shown = {text for section in sections for text in section.code}
-    other_code = [text for text in code if text not in shown and _is_worth_showing(text, row)]
+    cells = public_cells(current, row.grading)
+    sections = sections_of(standings, row, cells)
+    shown = {code.text for section in sections for code in section.code}
+    theirs = [each for each in cells if role_in(each) in STUDENTS_CODE]
+    other_code = [
+        Code.of(each)
+        for each in theirs
+        if each["source"] not in shown and _is_worth_showing(each["source"], row)
+    ]
+    placed = {text for section in sections for text in section.comments}
+    comments = [text for text in row.card.comments.values() if text not in placed]
     return template("feedback.html").render(
         standings=standings,
         row=row,
@@ -136,12 +109,18 @@ def _is_worth_showing(code: str, row: Standing) -> bool:
     return bool(names_answered(code)) or not (row.result and row.result.exercises)
 
 
-def _role(cell: Cell) -> str:
-    return str(cell["metadata"].get("marginlab", {}).get("role"))
-
-
-def _add_written(section: Section, cell: Cell) -> None:
-    if cell["cell_type"] == "code":
-        section.code = [cell["source"]]
-        return
-    section.text, section.pictures = as_typed(cell), cell.get("attachments", {})
+def _write_for_the_exchange(
+    current: OpenCourse, standings: LessonStandings, row: Standing, page: Path
+) -> None:
+    """nbgrader's Release Feedback finds a submission by its secret, and a page by its notebook."""
+    assert row.card
+    record = current.record
+    own = [row.card.attempt, *record.attempts_of(standings.lesson, row.student)[::-1]]
+    own = [each for each in own if each.student == row.student and SECRET_FILE in each.files]
+    # It stops at a page that has no secret, so a student who used no exchange gets one too.
+    secret = digest(f"{record.course} {row.student}".encode()).encode()
+    files = {SECRET_FILE: read_file(current.course, own[0], SECRET_FILE) if own else secret}
+    files[TIMESTAMP_FILE] = (own[0] if own else row.card.attempt).written_time.encode()
+    files |= {f"{name}.html": page.read_bytes() for name in standings.source.notebooks}
+    for name, content in files.items():
+        write_atomically(page.with_name(name), content)

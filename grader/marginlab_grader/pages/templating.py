@@ -3,8 +3,10 @@
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
 
 from marginlab_grader.course.questions import label
+from marginlab_grader.notebook.outputs import TABLES
 from marginlab_grader.notebook.render import render_markdown
 from marginlab_grader.plumbing.words import plain_number
 
@@ -19,4 +21,5 @@ def template(name: str) -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"markdown": render_markdown, "number": plain_number, "label": label}
+    environment.filters["table"] = lambda html: Markup(TABLES.clean(html))
     return environment.get_template(name)

@@ -68,7 +68,10 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     """Those that the folder lacks. One whose name this system refuses is left out."""
     for name, content in files.items():
         with unless_misnamed():
-            write_if_missing(folder / name, content)
+            if name.endswith("/"):
+                (folder / name).mkdir(parents=True, exist_ok=True)
+            else:
+                write_if_missing(folder / name, content)
 
 
 @contextmanager

@@ -7,16 +7,11 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, digest, write_atomically, zipped
-from marginlab_grader.plumbing.installed import package_files, requirements
-from marginlab_grader.publish.edits import take_up_edits
-from marginlab_grader.publish.single_file import (
-    ALWAYS_NEEDED,
-    NEEDED_FOR,
-    own_library_files,
-    single_file,
-)
+from marginlab_grader.plumbing.installed import requirements
+from marginlab_grader.publish.edits import ForStudents, take_up_edits
+from marginlab_grader.publish.library import library_for, packages_for, uses_the_library
+from marginlab_grader.publish.single_file import single_file
 
-STUDENTS_NEED = {*ALWAYS_NEEDED, *NEEDED_FOR, "jupyterlab"}  # pyproject.toml has their versions
 COURSES_OWN = ("solutions", "notebooks", "submitted", "attempts", "autograded")
 README = """\
 # marginlab
@@ -68,24 +63,27 @@ def release(
     if alone:
         write_atomically(out, single_file(given[0]))
         return out.name
-    files: Files = {"README.md": b"", "requirements.txt": b""}
-    library = package_files(("marginlab",))
-    for each in given:
-        library |= own_library_files(each)
+    library = library_for(given)
+    files: Files = _instructions(given) if library else {}
     for each in given:
         theirs = each.all_files()
         # All lie beside the library, unless their names would be confused with another lesson's.
         clash = any(files.get(name, content) != content for name, content in theirs.items())
         if clash or list(each.notebooks) != [each.lesson]:
-            theirs |= library if each.declared.exercises else {}
+            theirs |= library if uses_the_library(each) else {}
             theirs = {f"{each.lesson}/{name}": content for name, content in theirs.items()}
         files |= theirs
-    needed = [line for name, line in requirements().items() if name in STUDENTS_NEED]
-    packages = " ".join(f'"{line}"' for line in needed if not line.startswith("jupyterlab"))
-    files["README.md"] = README.format(packages=packages).encode()
-    files["requirements.txt"] = "".join(f"{line}\n" for line in needed).encode()
     files |= library
     # Named for its content, so that unzipping a correction never overwrites a student's work.
     top = f"marginlab-{digest(*files.values())[:8]}"
     write_atomically(out, zipped({f"{top}/{name}": content for name, content in files.items()}))
     return top
+
+
+def _instructions(given: list[ForStudents]) -> Files:
+    needed = packages_for(given).values()
+    lines = [*needed, requirements()["jupyterlab"]]
+    return {
+        "README.md": README.format(packages=" ".join(f'"{line}"' for line in needed)).encode(),
+        "requirements.txt": "".join(f"{line}\n" for line in lines).encode(),
+    }

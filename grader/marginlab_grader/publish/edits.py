@@ -13,6 +13,7 @@ from marginlab_grader.autograding.prepare import current_tasks
 from marginlab_grader.course.files_beside import files_beside, needed_by
 from marginlab_grader.course.folder import CONFIG_FILE, Course, nbgrader_config
 from marginlab_grader.course.lessons import supporting_files
+from marginlab_grader.course.nbgrader_settings import settings_without_effect
 from marginlab_grader.exercises.declared import Declared
 from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook, parse_notebook
 from marginlab_grader.notebook.review import broken_cells, refuse_tests_of_nothing
@@ -20,6 +21,7 @@ from marginlab_grader.notebook.roles import assign_roles
 from marginlab_grader.notebook.strip import student_notebook
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.publish.leaks import Secrets
+from marginlab_grader.publish.model_answers import refuse_failing_answers
 from marginlab_grader.publish.own_lesson import bring_in_step
 from marginlab_grader.standings.rows import refuse_to_lose_marks
 from marginlab_grader.steps.opening import opened
@@ -46,11 +48,15 @@ class ForStudents:
 def take_up_edits(course: Course, lessons: list[str], tell: Tell) -> list[ForStudents]:
     """If any lesson is faulty, nothing is changed."""
     with opened(course, tell) as current:
+        for line in settings_without_effect(course):
+            tell(line)
         ready = [_review(course, lesson, tell) for lesson in lessons]
-        for given, sources in ready:
+        for given, written in ready:
+            sources = course.completed(given.lesson, written)
             refuse_to_lose_marks(current.standings(given.lesson), sources)
-        for given, sources in ready:
-            _publish(course, given, sources, tell)
+            refuse_failing_answers(course, given.declared, sources)
+        for given, written in ready:
+            _publish(course, given, written, tell)
         current.sources_changed()
         for lesson in lessons:
             if stale := sum(row.status == "stale" for row in current.standings(lesson).students):
@@ -62,13 +68,13 @@ def take_up_edits(course: Course, lessons: list[str], tell: Tell) -> list[ForStu
 
 def _review(course: Course, lesson: str, tell: Tell) -> tuple[ForStudents, dict[str, Notebook]]:
     """What students would get, and the source notebooks, in step with exercises.py."""
-    declared, sources = Declared.of(lesson, course.declaration(lesson)), course.read_sources(lesson)
+    declared, written = Declared.of(lesson, course.declaration(lesson)), course.as_written(lesson)
     exercises = list(declared.exercises)
-    bring_in_step(sources, declared)
+    bring_in_step(written, declared)
     given = ForStudents(declared, {}, {})
     bodies = {name: exercise.parts()[1] for name, exercise in declared.exercises.items()}
     warnings, all_originals = _test_the_tests(declared, course.seed()), []
-    for name, source in sources.items():
+    for name, source in course.completed(lesson, written).items():
         text = student_notebook(lesson, source, declared.public.release, nbgrader_config(course))
         originals = assign_roles(source, parse_notebook(text.encode()), exercises)
         refuse_tests_of_nothing(lesson, originals)
@@ -84,7 +90,7 @@ def _review(course: Course, lesson: str, tell: Tell) -> tuple[ForStudents, dict[
         tell(f"{lesson}: these files stay back, as {why}: {', '.join(kept_back)}.")
     for warning in warnings:
         tell(f"Warning: {warning}.")
-    return given, sources
+    return given, written
 
 
 def _test_the_tests(declared: Declared, seed: str) -> list[str]:
@@ -105,7 +111,7 @@ def _test_the_tests(declared: Declared, seed: str) -> list[str]:
 
 def _publish(course: Course, given: ForStudents, sources: dict[str, Notebook], tell: Tell) -> None:
     lesson = given.lesson
-    for name, stored in course.read_sources(lesson).items():
+    for name, stored in course.as_written(lesson).items():
         if (source := sources[name]) != stored:
             write_atomically(course.source(lesson, name), dump_notebook(source))
     tasks = current_tasks(course, lesson).pickled()  # records the old version and the new

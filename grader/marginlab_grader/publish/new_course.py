@@ -27,7 +27,7 @@ OF_ONE_TERM = ("due", "not_given", "canvas")
 
 
 def init_course(
-    root: Path, last_year: Path | None = None, timezone: str = "UTC"
+    root: Path, last_year: Path | None = None, timezone: str = "UTC", empty: bool = False
 ) -> tuple[Course, int]:
     """The course, and how many files were added. What is there already is left as it is."""
     is_course = (root / SETTINGS_FILE).exists()
@@ -46,13 +46,15 @@ def init_course(
         text = text.replace('timezone = "UTC"', f'timezone = "{timezone}"')
     added = int(write_if_missing(root / SETTINGS_FILE, text))
     files = [origin / CONFIG_FILE]
-    files += _instructors_files(origin) if last_year else shipped_lessons().values()
+    if not empty:
+        files += _instructors_files(origin) if last_year else shipped_lessons().values()
     added += sum(
         write_if_missing(root / path.relative_to(origin), path.read_bytes())
         for path in files
         if path.is_file()
     )
     course = Course.open(root)
+    (root / "solutions").mkdir(exist_ok=True)
     if not (last_year or is_course and course.gradebook_file.exists()):
         given = {name: [content_digest(read_source(p))] for name, p in shipped_lessons().items()}
         write_if_missing(shipped_file(course), json.dumps(given, indent=1) + "\n")

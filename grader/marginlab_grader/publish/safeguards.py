@@ -1,5 +1,6 @@
 """The lines that a course's nbgrader_config.py and .gitignore need, added if missing."""
 
+import re
 from pathlib import Path
 
 from marginlab_grader.course.folder import CONFIG_FILE, Course
@@ -7,6 +8,11 @@ from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.plumbing.files import write_atomically
 
 HOOKS = "marginlab_grader.nbgrader_hooks"
+RENAMED = {  # what releases 1.0 and 1.1 wrote
+    rb"nbgrader_hooks\.UnreadExporter": b"nbgrader_hooks.Grade",
+    rb"nbgrader_hooks\.GradeInSandbox": b"nbgrader_hooks.RunNothing",
+    rb"(?m)^.*nbgrader_hooks\.No(Release|Collect).*\n?": b"",
+}
 PRIVATE = (
     ".marginlab/ gradebook.db submitted/ attempts/ superseded/ autograded/ feedback/ "
     "reports/ history/ *.zip *.csv"
@@ -17,13 +23,20 @@ def add_safeguards(course: Course) -> list[str]:
     """Returns what the instructor should be told. A setting that they have made is left alone."""
     notes = []
     shipped = (shipped_files() / CONFIG_FILE).read_text(encoding="utf-8")
-    config = _text_of(course.root / CONFIG_FILE)
-    hooks = [line for line in shipped.splitlines() if HOOKS in line and line.startswith("c.")]
-    missing = [line for line in hooks if line.partition(" = ")[0] not in config]
+    path = course.root / CONFIG_FILE
+    before = renamed = path.read_bytes() if path.is_file() else b""
+    for old, new in RENAMED.items():
+        renamed = re.sub(old, new, renamed)
+    if renamed != before:
+        write_atomically(path, renamed)
+    config = _text_of(path)
+    ours = [line for line in shipped.splitlines() if re.match(r"(c\.|import ).*marginlab", line)]
+    missing = [line for line in ours if re.split(" = |  #", line)[0] not in config]
     if missing and HOOKS in config:
         comment = "# nbgrader's other commands take marginlab's way too, or say which to use."
-        _append(course.root / CONFIG_FILE, [comment, *missing])
-        notes.append(f"Added lines to {CONFIG_FILE}. Restart JupyterLab if it is running.")
+        _append(path, [comment, *missing])
+    if before and path.read_bytes() != before:
+        notes.append(f"Brought {CONFIG_FILE} up to date. Restart JupyterLab if it is running.")
     ignored = _text_of(course.root / ".gitignore")
     if missing := [f"/{name}" for name in PRIVATE.split() if f"/{name}" not in ignored]:
         _append(course.root / ".gitignore", ["# The seed, and students' work and marks.", *missing])

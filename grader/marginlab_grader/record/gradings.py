@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from marginlab_grader.course.result import Result
+from marginlab_grader.course.submission import SECRET_FILE
 from marginlab_grader.notebook.cells import (
     TEST_PREFIX,
     Cell,
@@ -18,6 +19,7 @@ from marginlab_grader.notebook.cells import (
     words,
 )
 from marginlab_grader.notebook.joined import joined
+from marginlab_grader.notebook.outputs import rich_outputs
 from marginlab_grader.notebook.sanitise import as_typed
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.plumbing.stored import as_json
@@ -51,7 +53,7 @@ def _answers(
     cells: list[Cell], result: Result, attempt: Attempt, notebooks: list[str]
 ) -> dict[str, str]:
     """What a manual mark on each cell belongs to, and so follows into another attempt."""
-    own = {attempt.notebook, *(f"{name}.ipynb" for name in notebooks)}
+    own = {attempt.notebook, SECRET_FILE, *(f"{name}.ipynb" for name in notebooks)}
     helpers = {name: each for name, each in attempt.files.items() if name not in own}
     theirs = [cell for cell in cells if _role(cell) in STUDENTS_OWN]
     everything = _digest(attempt.files if result.cause else [list(map(_text, theirs)), helpers])
@@ -69,8 +71,8 @@ def _answers(
             start = exercise if role == "test" else f"{cell['source']}\n{above}"
             verdict = _verdict(cell, result)
             answers[name] = _digest([*_reached(start, code, helpers), verdict])
-        else:
-            answers[name] = _digest(_text(cell))
+        else:  # the same code may draw another figure, from other data
+            answers[name] = _digest([*_text(cell), *rich_outputs(cell)])
         above = _text(cell)[0] if role == "answer" else above
     return answers
 

@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +25,9 @@ def prepare(scratch: Path, output_kb: float) -> Shell:
     os.chdir(scratch)
     for name in ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "IPYTHONDIR"):
         os.environ[name] = str(scratch)
+    os.environ["USER"] = os.environ["LOGNAME"] = "student"  # for getpass, as /etc/passwd is shut
+    # No file's permissions or times may be changed, and a copy of a file need not fail for that.
+    vars(shutil).update(dict.fromkeys(["copymode", "copystat"], lambda *args, **options: None))
     shell = Shell.start(scratch, int(output_kb * 1024))
     sys.path.append("")  # last, so that no file that was handed in replaces an installed one
     # Where nothing confines it, this still stops the one-line import.
@@ -61,6 +65,8 @@ def serve(shell: Shell, plans: int, replies: int) -> NoReturn:
             lenient = False
             for step in plan:
                 if "code" in step:
+                    if step.get("as_a_kernel"):
+                        shell.be_a_kernel()
                     if step["mode"] == "go on" and not lenient:
                         put_off_missing_imports(shell.scratch, shell.note_going_on)
                         lenient = True

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -18,7 +18,8 @@ from typing import Any
 
 import psutil
 
-from marginlab_grader.course.limits import Limits
+from marginlab_grader.course.limits import MEGABYTE, SMALLEST_FILE_BYTES, Limits
+from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.files import write_files
 from marginlab_grader.sandbox import macos
 from marginlab_grader.sandbox.lines import ByAThread, ByPolling
@@ -34,6 +35,12 @@ BOOT = (
 # HOME only finds matplotlib's font cache, and is replaced before a student's code runs.
 INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "COMSPEC", "LD_LIBRARY_PATH")
 THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+SETTINGS = {
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "MALLOC_ARENA_MAX": "2",  # or each thread would take 64 MB of the limit on memory
+    "PIP_NO_INDEX": "1",
+    "PYTHONHASHSEED": "0",
+}
 
 
 class Sandbox:
@@ -111,15 +118,15 @@ class Sandbox:
         self._empty_scratch()
 
     def child(
-        self, files: Mapping[str, bytes] | None = None, libraries: Iterable[str] = ()
+        self, files: Files | None = None, libraries: Iterable[str] = (), left: Files | None = None
     ) -> AbstractContextManager[Child]:
-        """`files` are put in its scratch folder, by their relative paths."""
+        """`files` are put in its scratch folder. At its end, `left` is set to all that is there."""
         self.check()
-        return self._child(files, libraries)
+        return self._child(files, libraries, left)
 
     @contextmanager
     def _child(
-        self, files: Mapping[str, bytes] | None = None, libraries: Iterable[str] = ()
+        self, files: Files | None = None, libraries: Iterable[str] = (), left: Files | None = None
     ) -> Iterator[Child]:
         try:
             scratch = self.warm_up(libraries)
@@ -129,6 +136,9 @@ class Sandbox:
                     yield child
                 finally:
                     child.close()
+            if left is not None:  # only now, when no process could swap a file for a link
+                left.clear()
+                left.update(_files_in(scratch, self.limits))
         except (ConnectionError, ValueError):  # the warm process is gone; the next run makes one
             self.close()
             raise
@@ -177,7 +187,7 @@ class Sandbox:
             command = macos.confining(self._scratch, readable, self.secrets) + command
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
         environment |= dict.fromkeys(THREAD_COUNTS, "1")
-        environment |= {"MPLBACKEND": "agg", "PIP_NO_INDEX": "1", "PYTHONHASHSEED": "0"}
+        environment |= SETTINGS
         environment["PATH"] = str(Path(sys.executable).parent) + os.pathsep + os.defpath
         pipes.setdefault("stdout", subprocess.DEVNULL)
         return subprocess.Popen(
@@ -208,3 +218,18 @@ class Sandbox:
             with suppress(RecursionError):
                 shutil.rmtree(self._scratch.parent, ignore_errors=True)
         self._server = self._scratch = None
+
+
+def _files_in(scratch: Path, limits: Limits) -> Iterator[tuple[str, bytes]]:
+    """Plain files only. A folder's name ends in a slash."""
+    room, folders = limits.file_mb * MEGABYTE, [scratch]
+    while folders and room > 0:
+        with suppress(OSError):
+            for entry in list(os.scandir(folders.pop())):
+                name = Path(entry).relative_to(scratch).as_posix()
+                room -= max(entry.stat(follow_symlinks=False).st_size, SMALLEST_FILE_BYTES)
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(Path(entry))
+                    yield f"{name}/", b""
+                elif entry.is_file(follow_symlinks=False) and room >= 0:
+                    yield name, Path(entry).read_bytes()

@@ -1,7 +1,9 @@
 """An IPython shell that runs cells as a notebook would, with nobody watching."""
 
 import ast
+import os
 import re
+import site
 import subprocess
 import sys
 import traceback
@@ -12,7 +14,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
@@ -21,21 +22,12 @@ from marginlab.live.demonstrations import MARKED, Variables
 from marginlab.live.lesson import open_lesson
 from marginlab_grader.notebook.definitions import without_wrappers
 from marginlab_grader.sandbox.causes import Cause, cause_of
+from marginlab_grader.sandbox.displays import Displays, FiguresAsPng, KeepResult
 from marginlab_grader.sandbox.modes import Mode
 from marginlab_grader.sandbox.spoiled import Spoiled
 
 MAY_BE_A_MAGIC = re.compile(r"[%?]|!(?!=)|^\s*[,;/!]|=\s*!", re.MULTILINE)
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-
-
-class KeepResult(DisplayHook):
-    text = ""
-
-    def write_output_prompt(self) -> None:
-        """A notebook shows no prompt in a cell's output."""
-
-    def write_format_data(self, format_dict: dict[str, str], md_dict: object = None) -> None:
-        self.text = format_dict.get("text/plain", "")
 
 
 class Shell(InteractiveShell):
@@ -45,21 +37,41 @@ class Shell(InteractiveShell):
     texts: list[str]  # of the cells that it has run
     demonstration_variables: Variables
     is_grading = True
+    is_a_kernel = False
     _in_demonstration = False
     _reply: dict[str, Any]
 
     @classmethod
     def start(cls, scratch: Path, most_output: int) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
-        shell = cls.instance(config=config, displayhook_class=KeepResult)
+        shell = cls.instance(
+            config=config, displayhook_class=KeepResult, display_pub_class=Displays
+        )
         shell.most_output, shell.scratch = most_output, scratch
         shell.texts = []
         shell.spoiled = Spoiled(shell.user_ns)
         shell.demonstration_variables = Variables(shell.user_ns)
-        shell.display_formatter.active_types = ["text/plain"]  # type: ignore[union-attr]
         manager: Any = shell.input_transformer_manager
         manager.do_token_transforms = partial(_unless_plain, manager.do_token_transforms)
         return shell
+
+    def init_display_formatter(self) -> None:
+        self.display_formatter = FiguresAsPng(parent=self)
+        self.display_formatter.active_types = ["text/plain"]
+
+    def enable_matplotlib(self, gui: str | None = None) -> Any:
+        """Whichever backend the notebook asks for, there is no screen."""
+        return super().enable_matplotlib("inline")
+
+    def be_a_kernel(self) -> None:
+        """From now on, draw figures and keep the history, though both take time."""
+        if not self.is_a_kernel:
+            self.is_a_kernel = True
+            formatter: Any = self.display_formatter
+            formatter.active_types = formatter.format_types
+            os.environ["NBGRADER_EXECUTION"] = "autograde"
+            installed = [path for path in sys.path if path in site.getsitepackages()]
+            sys.path.insert(sys.path.index(installed[0]) if installed else len(sys.path), "")
 
     def should_run_async(self, raw_cell: str, **given: Any) -> bool:
         has_the_words = "await" in raw_cell or "async" in raw_cell
@@ -70,7 +82,7 @@ class Shell(InteractiveShell):
         return None, None
 
     showtraceback = showsyntaxerror = showindentationerror = _showtraceback = _ignore
-    enable_gui = enable_matplotlib = ask_exit = init_virtualenv = _ignore
+    enable_gui = ask_exit = init_virtualenv = _ignore
 
     def system(self, cmd: str) -> None:
         """`!command`, through a pipe: the sandbox has no terminal to give it."""
@@ -87,16 +99,21 @@ class Shell(InteractiveShell):
         """Run a cell and say what it did. `why_skipped` is for what `mode` leaves out."""
         out, err = CappedText(self.most_output), CappedText(self.most_output)
         hook: Any = self.displayhook
+        displays: Any = self.display_pub
         hook.text = ""
+        displays.start()
         self.texts.append(code)
         self._mode, self._why_skipped, self._reply = mode, why_skipped or Cause(), {}
+        is_whole = self.is_a_kernel and mode in ("cell", "test")
         # In a test, whatever reaches stderr costs the points, and a warning should not.
         quiet = warnings.catch_warnings(action="ignore") if mode == "test" else nullcontext()
         with redirect_stdout(out), redirect_stderr(err), quiet, self._names_for(code):
-            if error := self.run_cell(without_wrappers(code)).error_before_exec:
-                self._note(error)
+            ran = self.run_cell(code if is_whole else without_wrappers(code), self.is_a_kernel)
+            if ran.error_before_exec:
+                self._note(ran.error_before_exec)
         texts = {"stdout": out.getvalue(), "stderr": err.getvalue()}
-        return self._reply | texts | {"result": hook.text[: self.most_output]}
+        shown = {"displays": displays.shown, "was_cut": displays.was_cut}
+        return self._reply | texts | shown | {"result": hook.text[: self.most_output]}
 
     @contextmanager
     def _names_for(self, code: str) -> Iterator[None]:

@@ -67,7 +67,10 @@ class Spoiled:
                 self._causes[name] = cause
 
     def reached_by(self, tree: ast.AST) -> set[str]:
-        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        nodes = list(ast.walk(tree))
+        read = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Load)]
+        read += [node.target for node in nodes if isinstance(node, ast.AugAssign)]
+        names = {node.id for node in read if isinstance(node, ast.Name)}
         return names.union(*(names_reached(self._namespace.get(n), self._namespace) for n in names))
 
     def doubts(self, names: set[str]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from marginlab_grader.course.result import RESULT_FILE, RESULT_FORMAT
 from marginlab_grader.notebook.digests import content_digest
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.words import some_of
-from marginlab_grader.record.facts import Grading
+from marginlab_grader.record.facts import DueDate, Grading
 from marginlab_grader.record.store import Damaged, StoredRecord, noticing_damage
 from marginlab_grader.standings.sources import Lesson
 from marginlab_grader.standings.term import Term
@@ -75,6 +75,12 @@ class Views:
     def _absorb_gradebook(self, book: Gradebook) -> None:
         found = absorb_gradebook(self._record, book, self._written)
         self._record.add(found.news)
+        for fact in found.news:
+            if isinstance(fact, DueDate) and fact.lesson in self._course.due_times():
+                self._tell(
+                    f"{fact.lesson}'s due time was changed through nbgrader, but [due] in "
+                    "marginlab.toml overrules that. Change it there."
+                )
         if found.strange:
             book.copy_to(copy := self._folders.place_aside(self._course.gradebook_file))
             self._tell(

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -71,7 +71,10 @@ class LessonRows:
         if lesson.name not in self._written.due:
             book.query("INSERT OR IGNORE INTO course VALUES (?)", course_id)
             book.insert("assignment", name=lesson.name, course_id=course_id)
-        if (due := self._record.due.get(lesson.name, "")) != self._written.due.get(lesson.name):
+        due = self._record.due.get(lesson.name, "")
+        if lesson.due:
+            due = f"{lesson.due.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+        if due != self._written.due.get(lesson.name):
             book.query(
                 "UPDATE assignment SET duedate = ? WHERE name = ?", _stored(due), lesson.name
             )

@@ -8,19 +8,22 @@ from marginlab_grader.autograding.replies import CellRun, Run
 from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.result import Result
 from marginlab_grader.notebook.cells import Cell
+from marginlab_grader.notebook.outputs import SafeOutputs
 from marginlab_grader.notebook.sanitise import inert_markdown
 
 
 def autograded_notebook(
     task: Task, cells: list[RebuiltCell], result: Result, run: Run, reports: dict[str, str]
 ) -> str:
-    """Students' outputs are plain text only, and their Markdown is made inert."""
+    """Students' outputs and Markdown are made inert."""
     cells = [
         cell
         for cell in cells
         if not (cell.put_back and cell.original and not cell.original.current)
     ]
-    shown = [_as_json(cell, run.cells.get(cell, CellRun()), result, reports) for cell in cells]
+    shown, safe = [], SafeOutputs()
+    for each in cells:
+        shown.append(_as_json(each, run.cells.get(each, CellRun()), result, reports, safe))
     notes = [f"Not graded ({result.status}): {result.cause}."] if result.cause else []
     notes += [f"Held: {cell}: {hold.cause}. {hold.advice}." for cell, hold in result.held.items()]
     notes += [f"Flag: {flag}" for flag in result.flags]
@@ -40,7 +43,9 @@ def autograded_notebook(
     return json.dumps(notebook, ensure_ascii=False).encode(errors="replace").decode()
 
 
-def _as_json(cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str, str]) -> Cell:
+def _as_json(
+    cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str, str], safe: SafeOutputs
+) -> Cell:
     own_type = "code" if cell.role == "own" else "markdown"
     source_cell = cell.original.cell if cell.original else {"cell_type": own_type, "metadata": {}}
     stored: Cell = source_cell | {"source": cell.text}
@@ -52,7 +57,7 @@ def _as_json(cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str,
             if stored["source"] != cell.text:
                 stored["metadata"]["marginlab"]["as_typed"] = cell.text
         return stored
-    outputs = _outputs(ran)
+    outputs = _outputs(ran, safe)
     if cell.original and cell.role == "test" and cell.original.exercise in reports:
         outputs.insert(0, _stream("stdout", reports[cell.original.exercise] + "\n"))
         if (score := result.scores.get(cell.original.name)) is not None:
@@ -60,10 +65,16 @@ def _as_json(cell: RebuiltCell, ran: CellRun, result: Result, reports: dict[str,
     return stored | {"execution_count": None, "outputs": outputs}
 
 
-def _outputs(ran: CellRun) -> list[dict[str, Any]]:
+def _outputs(ran: CellRun, safe: SafeOutputs) -> list[dict[str, Any]]:
     streams = {"stdout": ran.stdout, "stderr": ran.stderr}
     outputs = [_stream(name, text) for name, text in streams.items() if text]
-    outputs += [_result(ran.result)] if ran.result else []
+    outputs += safe.of(ran.displays, ran.was_cut)
+    # A result that is a table is among the displays, and need not be shown twice.
+    has_a_table = any(
+        "<table" in each.get("text/html", "") and not each.get("text/plain")
+        for each in ran.displays
+    )
+    outputs += [_result(ran.result)] if ran.result and not has_a_table else []
     if ran.error or ran.stopped:
         name, value = ran.error or "Stopped", ran.message or ran.stopped
         error = {"ename": name, "evalue": value, "traceback": [f"{name}: {value}"]}

@@ -19,7 +19,7 @@ import numpy as np
 
 from marginlab_grader.course.limits import MEGABYTE, Limits
 from marginlab_grader.sandbox import child, libraries
-from marginlab_grader.sandbox.linux import landlock, privileges, seccomp
+from marginlab_grader.sandbox.linux import landlock, privileges, seccomp, semaphores
 
 MOST_OPEN_FILES = 256
 SPARE_PROCESSES = 1024  # for whatever else the user starts meanwhile
@@ -34,6 +34,7 @@ def main(settings: dict[str, Any]) -> None:
         rules = landlock.make_rules(scratch, Path(settings["readable"]), secrets)
         shell = child.prepare(scratch, limits.output_kb)
         child.rehearse(shell)
+        semaphores.keep_them_private()
         privileges.prctl(privileges.PR_SET_CHILD_SUBREAPER, 1)
         control = socket.socket(fileno=settings["control"])
         memory = _get_ready(control, limits)
@@ -120,7 +121,7 @@ def _supervise(pid: int, from_child: socket.socket, control: socket.socket, limi
         waiting = select.poll()
         for descriptor in [control.fileno(), *listeners]:
             waiting.register(descriptor, select.POLLIN)
-        requests = seccomp.Requests(group=pid, starts_left=limits.processes)
+        requests = seccomp.Requests(group=pid, most_running=limits.processes)
         while control.fileno() not in (events := dict(waiting.poll())):
             if events[listeners[0]] & select.POLLIN:
                 requests.answer(listeners[0])

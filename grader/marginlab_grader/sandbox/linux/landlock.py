@@ -13,6 +13,7 @@ from py_landlock.abi import get_supported_fs, get_supported_net, get_supported_s
 SYSTEM = [
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib"),
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/localtime"),
+    *("/usr/share/dict", "/etc/mime.types", "/etc/os-release", "/etc/fonts"),
     *("/dev/urandom", "/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"),
     *("/sys/devices/system/cpu", "/sys/fs/cgroup"),
 ]
@@ -28,6 +29,10 @@ class Rules:
     stops_signals: bool
 
     def apply(self) -> None:
+        # scikit-learn reads this. It stays open, since the rule holds only while it is in use.
+        own_process = os.open("/proc/self", os.O_PATH)
+        reading = PathBeneathAttr(READ | AccessFs.READ_DIR, own_process)
+        py_landlock.add_rule(self.descriptor, reading)
         py_landlock.restrict_self(self.descriptor, None)
         os.close(self.descriptor)  # whoever holds it can add rules for the next student
 

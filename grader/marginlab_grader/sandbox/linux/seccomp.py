@@ -14,6 +14,8 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass
 
+import psutil
+
 from marginlab_grader.sandbox.linux.privileges import libc
 from marginlab_grader.sandbox.linux.syscalls import FIRST_UNKNOWN, MACHINES, NUMBERS
 
@@ -115,7 +117,8 @@ class Requests:
     """Those of one run, whose processes are all in one group."""
 
     group: int
-    starts_left: float
+    most_running: float
+    running: int = 0  # or fewer, since some may have ended
 
     def answer(self, listener: int) -> None:
         request = bytearray(80)
@@ -123,12 +126,22 @@ class Requests:
             fcntl.ioctl(listener, RECEIVE, request)
             call, target = struct.unpack_from("i12xi", request, 16)
             if call in map(_number, STARTING):
-                self.starts_left -= 1
-                error = errno.EAGAIN if self.starts_left < 0 else 0
+                error = self._why_not_start()
             else:
                 error = self._why_not_signal(target)
             reply = struct.pack("qiI", 0, -error, 0 if error else CARRY_ON)
             fcntl.ioctl(listener, RESPOND, bytes(request[:8]) + reply)
+
+    def _why_not_start(self) -> int:
+        if self.running >= self.most_running:
+            self.running = -1  # the run's own first thread
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    self.running += process.num_threads()
+        if self.running >= self.most_running:
+            return errno.EAGAIN
+        self.running += 1
+        return 0
 
     def _why_not_signal(self, target: int) -> int:
         """As `kill` has it, 0 is the caller's own group, and a negative number is a group too."""

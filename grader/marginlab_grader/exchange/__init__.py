@@ -1,0 +1,1 @@
+"""nbgrader's exchange, which is how it runs on JupyterHub."""
