@@ -70,10 +70,8 @@ def _outputs(ran: CellRun, safe: SafeOutputs) -> list[dict[str, Any]]:
     outputs = [_stream(name, text) for name, text in streams.items() if text]
     outputs += safe.of(ran.displays, ran.was_cut)
     # A result that is a table is among the displays, and need not be shown twice.
-    has_a_table = any(
-        "<table" in each.get("text/html", "") and not each.get("text/plain")
-        for each in ran.displays
-    )
+    results = [each for each in ran.displays if not each.get("text/plain")]
+    has_a_table = any("<table" in each.get("text/html", "") for each in results)
     outputs += [_result(ran.result)] if ran.result and not has_a_table else []
     if ran.error or ran.stopped:
         name, value = ran.error or "Stopped", ran.message or ran.stopped
