@@ -9,7 +9,7 @@ import pytest
 from marginlab_grader.canvas import connection
 from tests.support.canvas import TOKEN, StandIn
 from tests.support.courses import files_in
-from tests.support.tiny import LATE, work
+from tests.support.tiny import EXTENSIONS, LATE, work
 
 slow = pytest.mark.slow
 PULL, PUSH = ("canvas", "pull", "hw1"), ("canvas", "push", "hw1", "--yes")
@@ -25,10 +25,11 @@ def canvas(tiny, monkeypatch):
     with closing(StandIn()) as stand_in:
         for user in range(1, 6):
             stand_in.enrol(user)
-        stand_in.hand_in([1], "03-01T09:00", work(5))
-        stand_in.hand_in([2], "03-01T09:00", work(1))
-        stand_in.hand_in([2], "03-02T09:00", work(7), late=True)
-        stand_in.hand_in([3, 4], "03-01T09:00", work(7), group=8)
+        stand_in.hand_in(1, "03-01T09:00", work(5))
+        stand_in.hand_in(2, "03-01T09:00", work(1))
+        stand_in.hand_in(2, "03-02T09:00", work(7))
+        stand_in.groups[8] = [3, 4]
+        stand_in.hand_in(3, "03-01T09:00", work(7))
         stand_in.settings = f'[canvas]\nurl = "{stand_in.site}/courses/1"\n'
         tiny.write("marginlab.toml", POLICY + stand_in.settings)
         yield stand_in
@@ -81,10 +82,10 @@ def test_a_push_that_was_cut_off_is_finished_with_no_second_comment(
 
 @slow
 def test_what_someone_did_in_canvas_stays(tiny, canvas, graded):
-    canvas.submissions[4]["entered_score"] = 3.0
+    canvas.mark_by_hand(4, 3.0)
     assert "whole group's mark" in tiny.run(*PUSH)
-    canvas.submissions[1]["entered_score"] = 19.0
-    canvas.hand_in([2], "03-03T09:00", work(6), late=True)
+    canvas.mark_by_hand(1, 19.0)
+    canvas.hand_in(2, "03-03T09:00", work(6))
     tiny.mark_essays({"1": 1, "2": 1})
     tiny.write("extensions.csv", "student,lesson,days\nu5,hw1,excused")
     said = tiny.run(*PUSH)
@@ -119,7 +120,7 @@ def test_with_no_policy_here_canvas_deducts_its_own(tiny, canvas, graded):
 @slow
 def test_a_pull_dates_what_came_in_the_zip_and_flags_what_has_no_file(tiny, canvas):
     tiny.graded({"sim2_LATE_2_9003_x.ipynb": work(7)})
-    canvas.hand_in([5], "03-01T09:00", None)
+    canvas.hand_in(5, "03-01T09:00", None)
     del canvas.files[9001]
     tiny.run(*PULL)
     tiny.run("grade")
@@ -127,6 +128,96 @@ def test_a_pull_dates_what_came_in_the_zip_and_flags_what_has_no_file(tiny, canv
     assert [rows[each]["status"] for each in "15"] == ["unreadable"] * 2
     assert "Canvas would not give x.ipynb" in rows["1"]["flags"]
     assert (rows["2"]["total"], tiny.run("attempts", "hw1", "2").count(".ipynb")) == ("6", 2)
+
+
+@slow
+def test_the_mark_of_someone_who_joined_a_group_later_stays(tiny, canvas, graded):
+    canvas.mark_by_hand(5, 11.0)
+    canvas.groups[8].append(5)
+    assert "whole group's mark" in tiny.run(*PUSH)
+    assert canvas.scores() == [10, 12, None, None, 11]
+
+
+@slow
+def test_the_page_is_filed_under_the_attempt_that_counts(tiny, canvas):
+    canvas.hand_in(1, "03-03T09:00", work(6))  # 4 after its penalty, so the first counts
+    for command in (PULL, ["grade"], PUSH):
+        tiny.run(*command)
+    comments = [canvas.submissions[user]["submission_comments"] for user in (1, 2)]
+    assert [each[0]["attempt"] for each in comments] == [1, 2]
+
+
+@slow
+def test_the_missing_policys_zero_is_replaced_and_a_teachers_is_not(tiny, canvas):
+    canvas.apply_the_missing_policy()
+    canvas.mark_by_hand(1, 0.0)
+    canvas.hand_in(5, "03-02T09:00", work(7))
+    for command in (PULL, ["grade"], PUSH):
+        tiny.run(*command)
+    assert canvas.scores() == [0, 12, 14, 14, 12]
+
+
+@slow
+@pytest.mark.parametrize("where", ["Canvas", "extensions.csv"])
+def test_one_member_is_excused_and_the_rest_are_marked(tiny, canvas, graded, where):
+    if where == "Canvas":
+        canvas.submissions[4]["excused"] = True
+        assert "Excused in Canvas: 4" in tiny.run(*PULL)
+    else:
+        tiny.write("extensions.csv", f"{EXTENSIONS}4,hw1,excused")
+        canvas.faults = [("PUT", "/4$", 500)]
+        tiny.run(*PUSH, exits=1)
+        assert canvas.scores()[2:4] == [None, None]
+    tiny.run(*PUSH)
+    assert (canvas.scores()[2:4], canvas.submissions[4]["excused"]) == ([14, None], True)
+    tiny.run(*PULL)
+    tiny.write("extensions.csv", EXTENSIONS)
+    assert tiny.rows()["4"]["status"] == ("excused" if where == "Canvas" else "graded")
+
+
+@slow
+def test_a_token_that_sees_one_section_drops_nobody(tiny, canvas, graded):
+    canvas.section = [1, 2]
+    assert "nobody was dropped" in tiny.run(*PULL)
+    assert [row["flags"] for student, row in tiny.rows().items() if student > "2"] == [""] * 3
+    canvas.section = None
+    canvas.users.pop()
+    assert "Dropped, with their work and marks kept: 5" in tiny.run(*PULL)
+
+
+@slow
+@pytest.mark.parametrize("lacking", [0, 1], ids=["the notebook", "a helper"])
+def test_a_file_that_is_given_at_the_next_pull_leaves_no_note(tiny, canvas, lacking):
+    canvas.hand_in(5, "03-01T09:00", work(7), data=b"1")
+    number = canvas.submissions[5]["attachments"][lacking]["id"]
+    content = canvas.files.pop(number)
+    assert "would not give" in tiny.run(*PULL)
+    canvas.files[number] = content
+    assert "would not give" not in tiny.run(*PULL) + tiny.run("grade")
+    assert (tiny.rows()["5"]["total"], tiny.rows()["5"]["flags"]) == ("7", "")
+    assert (tiny.root / "submitted/5/hw1/data").exists() and "nothing new" in tiny.run(*PULL)
+
+
+@slow
+def test_canvas_gives_due_times_where_the_course_gives_none(tiny, canvas, graded):
+    tiny.write("marginlab.toml", LATE(0) + canvas.settings)
+    assert tiny.totals()["2"] == "6"
+    tiny.write("marginlab.toml", POLICY + canvas.settings)
+    canvas.submissions[2]["cached_due_date"] = "2026-03-04T17:00:00Z"
+    assert "of their own in Canvas: 2" in tiny.run(*PULL)
+    assert tiny.totals()["2"] == "7" and "extension of 3 days" in tiny.page("2")
+    tiny.write("extensions.csv", f"{EXTENSIONS}2,hw1,0")
+    assert tiny.totals()["2"] == "6"
+
+
+@slow
+def test_a_due_time_that_canvas_contradicts_holds_the_totals_that_it_changes(tiny, canvas, graded):
+    tiny.write("marginlab.toml", POLICY.replace("03-01", "03-02") + canvas.settings)
+    tiny.run("grade")
+    assert tiny.totals() == {"1": "5", "2": "", "3": "7", "4": "7", "5": ""}
+    assert "Canvas has it due 2026-03-01 17:00" in tiny.rows()["2"]["flags"]
+    tiny.run("settle", "hw1", "2")
+    assert tiny.totals()["2"] == "7"
 
 
 def test_trouble_gets_one_line_and_files_nothing(tiny, canvas, monkeypatch):

@@ -12,6 +12,7 @@ from marginlab_grader.course.roster import Person, Roster
 from marginlab_grader.lms.rosters import read_roster
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
+from tests.support.sheets import save_as_workbook
 
 HEADER = "student,lesson,days\n"
 PEOPLE = {"007": Person("007", "Sím A", "a@example.org"), "1234": Person("1234", "Sim B")}
@@ -69,10 +70,59 @@ def test_a_wrong_row_is_named(opened, rows, said):
         extensions(opened("extensions.csv", HEADER + rows))
 
 
-@pytest.mark.parametrize("name", ["extensions.xlsx", "extensions.csv.txt", "extension.csv"])
+@pytest.mark.parametrize(
+    "name", ["extensions.ods", "extensions.csv.txt", "Extensions 2026.csv", "my extentions.xlsx"]
+)
 def test_a_table_under_a_near_name_is_not_passed_over(opened, name):
     with pytest.raises(UserError, match=f"{name} is not read"):
         extensions(opened(name, HEADER))
+
+
+def test_a_near_name_beside_the_table_is_named_and_a_lock_file_is_not(tiny):
+    for name in ("partners.csv", "partners (1).csv", "~$partners.xlsx", "participants.csv"):
+        tiny.write(name, "lesson,group,student\n")
+    said = tiny.collect({"a.ipynb": b"{}"})
+    assert "partners (1).csv is not read" in said and said.count("is not read") == 1
+
+
+def test_a_workbook_is_read_in_place_of_the_csv_and_never_beside_it(opened):
+    course = opened("notes.txt", "")
+    rows = [["Extensions"], [], ["student", "lesson", "days"], [7, 1, 1.5], [1234, "a", "excused"]]
+    save_as_workbook(course.root / "extensions.xlsx", {"notes": [["none"]], "table": rows})
+    assert extensions(course) == {"007": 1.5, "1234": None}
+    with pytest.raises(UserError, match="both extensions.csv and extensions.xlsx"):
+        extensions(opened("extensions.csv", HEADER))
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ([7, 1, datetime(2027, 2, 1)], "row 2: days must be a number"),
+        ([7, 1, "=1+1"], "row 2: its days is empty"),  # a formula that was never worked out
+        ([12345678901234567890, 1, 1], "row 2: a spreadsheet has rounded"),
+    ],
+)
+def test_a_workbooks_wrong_cell_is_named(opened, row, said):
+    course = opened("notes.txt", "")
+    save_as_workbook(course.root / "extensions.xlsx", {"a": [HEADER.strip().split(","), row]})
+    with pytest.raises(UserError, match=f"extensions.xlsx, {said}"):
+        extensions(course)
+
+
+def test_a_workbook_that_cannot_be_read_one_way_is_refused(tmp_path):
+    rows = [["student", "name"], ["a", "Sim A"]]
+    path = save_as_workbook(tmp_path / "class.xlsx", {"2026": rows, "2027": rows})
+    with pytest.raises(UserError, match="several sheets: 2026, 2027"):
+        read_roster(path)
+    for content, said in [(path.read_bytes()[:-99], "damaged"), (b"\xd0\xcf\x11\xe0", "old or")]:
+        path.write_bytes(content)
+        with pytest.raises(UserError, match=said):
+            read_roster(path)
+
+
+def test_an_id_in_other_digits_is_the_same_id(opened):
+    path = opened("class.csv", "student,name\n１２３,Sim A\n٤٥,Sim B").root / "class.csv"
+    assert [person.key for person in read_roster(path)[1]] == ["123", "45"]
 
 
 def test_nobody_is_in_two_groups(opened):
@@ -91,6 +141,8 @@ def test_nobody_is_in_two_groups(opened):
         ("[due]\n1 = '01/02/2027 17:00'", "year first"),
         ("[due]\n02_b = 2027-02-01 17:00:00", "no lesson '02_b'"),
         ("[due]\n1 = 2027-02-01 17:00:00\na = 2027-02-02 17:00:00", "one lesson twice"),
+        ("[gradescope]\npackages = 'pandas'", "packages must be a list"),
+        ("[gradescope]\npackages = ['--index-url x']", "packages must be a list"),
         ("[canvas]\nurl = 'http://canvas.example.edu/courses/1'", "https://SITE"),
         ("[canvas]\nurl = 'https://canvas.example.edu/courses/1'\ntoken = 'x'", "the environment"),
     ],
@@ -118,6 +170,10 @@ def test_due_times_are_in_the_courses_zone(opened):
         (Person("41", "Sim A"), Person("9", "Sim B", ids={"SIS User ID": "41"}), False),
         (Person("41"), Person("9", "Sim B", ids={"SIS User ID": "0041"}), True),
         (Person("", "Sim A", "x@example.org"), Person("", "Sim A", "y@example.org"), False),
+        (Person("", "LUKASZ SOREN"), Person("1", "Søren, Łukasz"), True),
+        (Person("ada_sim"), Person("1", "Ada Sim"), True),
+        (Person("", "राम"), Person("1", "रमा"), False),
+        (Person("", "Lab 1 Group 2"), Person("1", "Lab 2 Group 1"), False),
     ],
 )
 def test_who_is_the_same_person(new, known, is_linked):

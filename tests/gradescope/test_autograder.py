@@ -84,14 +84,32 @@ def test_an_unreadable_file_and_a_broken_grader_both_leave_a_result(root):
 
 
 @pytest.mark.slow
-def test_a_held_answer_is_not_graded_until_its_helper_comes(root):
+def test_a_held_answer_costs_only_its_own_points_until_its_helper_comes(root):
     (root / "venv").symlink_to(BIN.parent)
     work = as_bytes(
         solved(predict="from helper import *\n" + starting_with(RIGHT["predict"], "go()"))
     )
-    assert results_of(root, "x.ipynb", work)["output"].startswith("NOT GRADED: it imports helper")
+    results = results_of(root, "x.ipynb", work)
+    assert results["output"].startswith("NOT GRADED: it imports helper")
+    lost = {test["name"]: test for test in results["tests"] if test["status"] == "failed"}
+    assert "predict" in lost and all("NOT GRADED" in test["output"] for test in lost.values())
+    assert 0 < results["score"] == AUTOMATIC - sum(test["max_score"] for test in lost.values())
     (root / "submission" / "z_old.ipynb").write_bytes(as_bytes(WORK))
     assert results_of(root, "helper.py", b"def go(): pass")["score"] == AUTOMATIC
+
+
+@pytest.mark.slow
+def test_the_course_names_packages_memory_and_time(root, course):
+    (root / "venv").symlink_to(BIN.parent)
+    work = as_bytes(solved(predict=starting_with(RIGHT["predict"], "bytes(600 * 2**20)")))
+    assert results_of(root, "x.ipynb", work)["score"] < AUTOMATIC
+    settings = "[gradescope]\npackages = ['pandas>=2']\nmemory_mb = 1500\ntimeout_minutes = 20"
+    (course.root / "marginlab.toml").write_text(settings)
+    write_autograder(Course.open(course.root), LESSON, root / "again.zip")
+    shutil.unpack_archive(root / "again.zip", root / "source")
+    assert (root / "source" / "requirements.txt").read_text().endswith("\npandas>=2\n")
+    assert (root / "source" / "seconds").read_text() == "1170\n"
+    assert results_of(root, "x.ipynb", work)["score"] == AUTOMATIC
 
 
 def prying(root):

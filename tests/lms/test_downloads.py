@@ -52,11 +52,33 @@ def opened(tmp_path):
         (["download/hw.ipynb", "download/notes.pdf"], [], ["download"] * 2),
         (["s1/hw.ipynb", "s1/old.ipynb"], ["s1"], ["s1"] * 2),
         (["Default group_assignsubmission_file/hw.ipynb"], [], ["Default group"]),
+        (["TP1_s1_Tentative_2026-10-10-10-22-00_tp.ipynb"], [], ["s1"]),
+        ([f"A_{n}_尝试_2026-10-10-10-22-00_a.ipynb" for n in ("s1", "s2")], [], ["s1", "s2"]),
+        (["B 1/B 1.xlsx", *(f"B 1/Abgaben/{n}/hw.ipynb" for n in "ab")], [], [None, "a", "b"]),
+        (["list.pdf", *(f"all/week 1/{n}.ipynb" for n in "abc")], [], [None, "a", "b", "c"]),
+        (["s1/work/a.ipynb", "s1/work/b.ipynb"], [], ["s1"] * 2),
+        (["a/old/x.ipynb", "a/new/x.ipynb", "b/x.ipynb"], [], ["a", "a", "b"]),
+        (["20261010102200.ipynb", "2026101010.ipynb"], [], ["20261010102200", "2026101010"]),
         (["501-77 - Sim A-B - 2026-10-09 0900/a.ipynb"], [], ["501"]),
     ],
 )
 def test_whose_it_is(opened, names, known, ids):
     assert [id_ for id_, _ in opened(zip_bytes(dict.fromkeys(names, "")), known=known)] == ids
+
+
+@pytest.mark.parametrize(
+    ("names", "why"),
+    [
+        ([f"Section {n % 2}/s{n}/hw.ipynb" for n in range(4)], "folders would become one student"),
+        ([f"Section {n % 2}/s{n}.ipynb" for n in range(6)], "folders would become one student"),
+        ([f"hw_{n}_2026-10-10-10-22-00_x.ipynb" for n in "ab"], "each hand-in would become"),
+        (["Sim A (10.10.2026 10.22)/x.ipynb"], "each hand-in would become"),
+        ([f"{n}_{file}" for n in "ab" for file in ("util.py", "x.ipynb")], "each file would"),
+    ],
+)
+def test_a_layout_that_would_misfile_the_class_is_refused(tiny, names, why):
+    said = tiny.refusal("collect", "hw1", tiny.write("x.zip", zip_bytes(dict.fromkeys(names, ""))))
+    assert why in said and names[0] in said and not (tiny.root / "attempts").exists()
 
 
 def test_a_file_belongs_to_the_one_receipt_that_lists_it(opened):

@@ -8,7 +8,7 @@ import pytest
 from marginlab_grader.lms.columns import column_for
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import Sheet
-from tests.support.sheets import MOODLE_HEADER, canvas_rows, moodle_rows, save
+from tests.support.sheets import MOODLE_HEADER, canvas_rows, moodle_rows, save, save_as_workbook
 from tests.support.tiny import LATE, at, work
 
 slow = pytest.mark.slow
@@ -76,7 +76,7 @@ def test_canvas_through_adds_and_drops(tiny):
 
 @slow
 def test_blackboard(tiny):
-    title = "hw1 [Total Pts: up to 20 Score] |4711"
+    title = "hw1 [Total Pts: 20 Score] |4711"
     rows = [["Last Name", "First Name", "Username", "Student ID", title]]
     rows += [["Sim", each, each, f"0{n}", "Needs Grading"] for n, each in enumerate("abc")]
     tiny.run("roster", save(tiny.root / "sheet.csv", rows, "\t", "utf-16"))
@@ -86,6 +86,53 @@ def test_blackboard(tiny):
     assert "the download has no file for it" in found["b"]["flags"]
     assert column(tiny, title, "blackboard") == ["14", "Needs Grading", "Needs Grading"]
     assert "Blackboard takes no feedback files" in tiny.refusal("feedback", "--zip", "x.zip")
+
+
+@slow
+def test_blackboard_in_french_and_its_columns_that_take_no_points(tiny):
+    def sheet(*titles):
+        header = ["Nom", "Prénom", "Nom d'utilisateur", "Code", *titles]
+        save(tiny.root / "sheet.csv", [header, ["Sim", "A", "s1", "1", *[""] * len(titles)]])
+
+    tiny.write("marginlab.toml", LATE(0) + DUE)
+    tiny.graded({"TP1_s1_Tentative_2026-10-10-10-22-00_tp.ipynb": work(7)})
+    calculated, lab = "hw1 [Total Pts: up to 45 Score] |1", "hw1 lab [Total Pts: 20 Score] |2"
+    sheet(calculated, lab)
+    assert (column(tiny, calculated, "blackboard"), column(tiny, lab, "blackboard")) == (
+        [""],
+        ["12"],
+    )
+    export = "export", "--format", "blackboard", "--sheet", "sheet.csv", "--out", "out.csv"
+    assert "calculates it" in tiny.refusal(*export, "--column", "hw1")
+    for shown in ("Percentage", "Pourcentage"):
+        sheet(f"hw1 [Total Pts: 20 {shown}] |3", lab)
+        assert f"shown as {shown}, not as points" in tiny.refusal(*export)
+
+
+@slow
+def test_brightspaces_user_names_tell_namesakes_apart_in_a_workbook(tiny):
+    title = "hw1 Points Grade <Numeric MaxPoints:20>"
+    rows = [["OrgDefinedId", "Username", "Last Name", "First Name", title]]
+    rows += [[502, "#N0041", "A", "Sim", None], [501, "#N0042", "A", "Sim", None]]
+    name = "{}-77 - {} - Sim A- 10 October 2026 1022 - hw.ipynb".format
+    tiny.graded({name(501, "N0041"): work(7), name(502, "N0042"): work(5)})
+    sheet = save_as_workbook(tiny.root / "sheet.xlsx", {"Grades": rows})
+    filled, said = tiny.export("--format", "brightspace", "--sheet", sheet)
+    assert [row[title] for row in filled] == ["14", "10"]
+    assert said.endswith("Brightspace's Grades, with Import.\n")
+
+
+@pytest.mark.parametrize(
+    ("renamed", "name"),
+    [
+        ("cut-1.v2.json", "cut.v2.json"),
+        ("fold-2-1.py", "fold-2.py"),
+        ("cut-0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f.json", "cut.json"),
+    ],
+)
+def test_a_file_that_canvas_renamed_has_its_own_name_too(tiny, renamed, name):
+    tiny.collect({"sim_41_900_x.ipynb": work(7), f"sim_41_901_{renamed}": b"1"})
+    assert (tiny.root / "submitted/41/hw1" / name).read_bytes() == b"1"
 
 
 @slow

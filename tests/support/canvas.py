@@ -1,5 +1,7 @@
-"""A stand-in for Canvas on this machine, written from its API's documentation.
+"""A stand-in for Canvas on this machine. It behaves as canvas-lms's source does.
 
+The rules come from its Assignment (grade_student, save_grade_to_submission, group_students),
+Submission (score_missing), SubmissionsApiController#update and Api::V1's JSON.
 One server is the API, and a second, on another port, is the store of files.
 """
 
@@ -12,6 +14,7 @@ from itertools import count
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 TOKEN = "a-simulated-token"
+TEACHER, CATEGORY, DUE = 99, 70, "2026-03-01T17:00:00Z"
 PAGE = 2  # whatever per_page asks for
 ASSIGNMENT = "/api/v1/courses/1/assignments/5"
 
@@ -19,6 +22,9 @@ ASSIGNMENT = "/api/v1/courses/1/assignments/5"
 class StandIn:
     def __init__(self):
         self.assignment = {"id": 5, "course_id": 1, "name": "hw1", "points_possible": 20.0}
+        self.assignment |= {"due_at": DUE, "group_category_id": CATEGORY}
+        self.groups = {}  # their present members
+        self.section = None  # the users that the token sees, if it is limited to a section
         self.users, self.submissions, self.files, self.numbers = [], {}, {}, count(9001)
         self.faults = []  # a method, a pattern of paths, and what goes wrong once
         self.requests, self.tokens_at_the_store, self.confirmed = [], [], set()
@@ -35,24 +41,38 @@ class StandIn:
     def enrol(self, user):
         self.users.append({"id": user, "name": f"Sim {user}", "login_id": f"u{user}"})
         self.submissions[user] = {
-            **{"user_id": user, "assignment_id": 5, "submitted_at": None, "late": False},
-            **{"entered_score": None, "excused": None, "late_policy_status": None},
-            **{"submission_history": [], "submission_comments": [], "group": {"id": None}},
+            **{"user_id": user, "assignment_id": 5, "submitted_at": None, "attempt": None},
+            **{"entered_score": None, "grader_id": None, "excused": None},
+            **{"cached_due_date": DUE, "late_policy_status": None, "group": {"id": None}},
+            **{"submission_history": [], "submission_comments": []},
         }
 
-    def hand_in(self, users, time, content, late=False, group=None):
-        number = next(self.numbers)
-        self.files[number] = content
-        file = {"id": number, "display_name": "x.ipynb", "url": f"{self.site}/files/{number}"}
-        for user in users:
-            submission = self.submissions[user]
-            attempt = {"attempt": len(submission["submission_history"]) + 1, "late": late}
-            attempt |= {
-                "submitted_at": f"2026-{time}:00Z",
-                "attachments": [file] if content else [],
-            }
+    def hand_in(self, user, time, content, **helpers):
+        """It is handed in for everyone who is in the user's group now."""
+        files = []
+        for name, its_content in ({"x.ipynb": content} | helpers).items() if content else ():
+            self.files[number := next(self.numbers)] = its_content
+            files.append({"id": number, "display_name": name, "url": f"{self.site}/files/{number}"})
+        group, members = self._group_of(user)
+        for submission in map(self.submissions.get, members):
+            attempt = {"attempt": len(submission["submission_history"]) + 1, "attachments": files}
+            attempt["submitted_at"] = f"2026-{time}:00Z"
             submission["submission_history"].append(attempt)
-            submission |= attempt | {"group": {"id": group, "name": group and f"Team {group}"}}
+            submission |= attempt | {"group": group}
+
+    def mark_by_hand(self, user, score):
+        self.submissions[user] |= {"entered_score": score, "grader_id": TEACHER}
+
+    def apply_the_missing_policy(self):
+        for submission in self.submissions.values():
+            if submission["submitted_at"] is None and submission["entered_score"] is None:
+                submission["entered_score"] = 0.0
+
+    def _group_of(self, user):
+        for number, members in self.groups.items():
+            if user in members:
+                return {"id": number, "name": f"Team {number}"}, members
+        return {"id": None}, [user]
 
     def scores(self):
         return [self._shown(each)["score"] for each in self.submissions.values()]
@@ -62,23 +82,38 @@ class StandIn:
 
     def _shown(self, submission):
         """This course deducts 3 points from late work."""
-        late = submission["late"] and submission["late_policy_status"] != "none"
-        score = submission["entered_score"]
-        return submission | {"late": late, "score": score and score - 3 * late}
+
+        def is_late(attempt):
+            if submission["late_policy_status"] or submission["excused"]:
+                return submission["late_policy_status"] == "late"
+            return (attempt["submitted_at"] or "") > submission["cached_due_date"]
+
+        history = [each | {"late": is_late(each)} for each in submission["submission_history"]]
+        late, score = is_late(submission), submission["entered_score"]
+        shown = {"late": late, "score": score and score - 3 * late, "submission_history": history}
+        return submission | shown
 
     def _api(self, method, path, query, headers, body):
         if headers.get("Authorization") != f"Bearer {TOKEN}":
             return 401, {"errors": []}, {"WWW-Authenticate": "Bearer"}
+        seen = [user for user in self.users if user["id"] in (self.section or self.submissions)]
+        groups = [{"id": n, "group_category_id": CATEGORY} for n in self.groups]
         lists = {
             "/api/v1/courses/1/assignments": [{"id": 4, "name": "hw1 quiz"}, self.assignment],
-            "/api/v1/courses/1/search_users": self.users,
-            "/api/v1/courses/1/users": self.users,
+            "/api/v1/courses/1/search_users": seen,
+            "/api/v1/courses/1/groups": [{"id": 1, "group_category_id": CATEGORY + 1}, *groups],
             f"{ASSIGNMENT}/submissions": [
-                self._included(s, query) for s in self.submissions.values()
+                self._included(self.submissions[user["id"]], query) for user in seen
             ],
         }
+        for number, members in self.groups.items():
+            lists[f"/api/v1/groups/{number}/users"] = [{"id": user} for user in members]
         if path == "/api/v1/courses/1":
-            return 200, {"id": 1, "name": "Simulated"}, {}
+            role = {"type": "ta", "limit_privileges_to_course_section": bool(self.section)}
+            course = {"id": 1, "name": "Simulated", "enrollments": [role]}
+            if "total_students" in query.get("include[]", []):
+                course["total_students"] = len(self.users)
+            return 200, course, {}
         if path in lists:
             page = int(query.get("page", [1])[0])
             following = urlencode(query | {"page": [page + 1]}, doseq=True)
@@ -105,20 +140,20 @@ class StandIn:
         return {key: each for key, each in self._shown(submission).items() if key not in left_out}
 
     def _edit(self, submission, form):
-        group = submission["group"]["id"]
-        as_one = group and not self.assignment.get("grade_group_students_individually")
-        for each in self.submissions.values():
-            if each is submission or as_one and each["group"]["id"] == group:
-                if "submission[posted_grade]" in form:
-                    each["entered_score"] = float(form["submission[posted_grade]"])
-                    each["excused"] = False
-                if form.get("submission[excuse]") == "true":
-                    each["entered_score"], each["excused"] = None, True
-        if status := form.get("submission[late_policy_status]"):
-            submission["late_policy_status"] = status
+        grade, excuse = form.get("submission[posted_grade]"), "submission[excuse]" in form
+        group, members = self._group_of(submission["user_id"])
+        if excuse or self.assignment.get("grade_group_students_individually"):
+            members = [submission["user_id"]]
+        for each in map(self.submissions.get, members):
+            if (grade or excuse) and (each is submission or not each["excused"]):
+                each |= {"entered_score": grade and float(grade), "excused": excuse}
+                each |= {"grader_id": TEACHER, "group": group}
+            if status := form.get("submission[late_policy_status]"):
+                each |= {"late_policy_status": status, "grader_id": TEACHER}
         if text := form.get("comment[text_comment]"):
             assert (file := int(form["comment[file_ids][]"])) in self.confirmed
             comment = {"id": next(self.numbers), "comment": text, "attachments": [{"id": file}]}
+            comment["attempt"] = int(form.get("comment[attempt]", 0)) or None
             submission["submission_comments"].append(comment)
 
     def _store(self, method, path, query, headers, body):

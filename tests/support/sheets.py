@@ -4,6 +4,8 @@ import csv
 import io
 import re
 
+import openpyxl
+
 MOODLE_HEADER = (
     "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
     "Last modified (submission),Last modified (grade),Feedback comments"
@@ -29,6 +31,17 @@ def save(path, rows, delimiter=",", encoding="utf-8"):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(rows)
     path.write_bytes(text.getvalue().encode(encoding))
+    return path
+
+
+def save_as_workbook(path, sheets):
+    """`sheets` has the rows of each, by its name."""
+    book = openpyxl.Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
     return path
 
 

@@ -121,6 +121,6 @@ def canvas_course(course: Course) -> Iterator[Any]:
         for scheme in ("https://", "http://"):
             session.mount(scheme, Adapter(course.canvas.site, token))
         try:
-            yield canvas.get_course(course.canvas.number)
+            yield canvas.get_course(course.canvas.number, include=["total_students"])
         except TROUBLE as error:
             raise UserError(f"{cause_of(error)}. It is safe to run this again.") from None

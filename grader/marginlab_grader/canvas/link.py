@@ -14,7 +14,8 @@ def find_assignment(
     """The one asked for, or used before, or whose title is the lesson's name. Never a guess."""
     canvas, link = current.course.canvas, current.record.canvas.get(lesson)
     assert canvas
-    assignments = {each.id: each for each in remote.get_assignments()}
+    # Otherwise an assignment's due_at may be that of one section.
+    assignments = {a.id: a for a in remote.get_assignments(override_assignment_dates=False)}
     titles = {number: str(each.name) for number, each in assignments.items()}
     here = f"{canvas.site}/courses/{canvas.number}"
     if asked:

@@ -11,6 +11,7 @@ from typing import Any
 from canvasapi.exceptions import Forbidden, ResourceDoesNotExist, Unauthorized
 
 from marginlab_grader.canvas.connection import canvas_course
+from marginlab_grader.canvas.deadlines import take_deadlines
 from marginlab_grader.canvas.link import find_assignment, remember
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected
@@ -23,7 +24,6 @@ from marginlab_grader.lms.class_lists import present
 from marginlab_grader.lms.owners import Owner
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
-from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.steps.opening import OpenCourse, opened
 
 
@@ -42,7 +42,10 @@ def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:
             for submission in theirs:
                 download.add(submission, people[str(submission.user_id)].name)
         remember(current, link)
-        said = take_roster(course, list(people.values()), f"Canvas's course {remote.name}")
+        is_whole, kind = _sees_everyone(remote, len(people)), f"Canvas's course {remote.name}"
+        said = take_roster(course, list(people.values()), kind, is_whole)
+        if not is_whole:
+            said.append("The token sees only a part of the class, so nobody was dropped.")
         with closing(Archive(download.folder, Path(scratch))) as archive:
             entries = [*archive.entries, *download.without_files]
             owners = {e: download.owners[e.parts[:2]] for e in entries if not e.is_clutter}
@@ -51,9 +54,14 @@ def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:
                 said.append(file_download(current, expected, "Canvas", entries, owners).table())
             else:
                 said.append(f"Canvas has nothing new for {assignment.name}.")
-    if excused := [str(each.user_id) for each in theirs if getattr(each, "excused", False)]:
-        said.append(f"Excused in Canvas, which only extensions.csv does here: {some_of(excused)}")
-    return said
+        return said + take_deadlines(current, link, assignment, theirs)
+
+
+def _sees_everyone(remote: Any, seen: int) -> bool:
+    roles = getattr(remote, "enrollments", None) or []
+    if roles and all(role.get("limit_privileges_to_course_section") for role in roles):
+        return False
+    return seen >= getattr(remote, "total_students", seen)
 
 
 def _person(user: Any) -> Person:
@@ -63,10 +71,12 @@ def _person(user: Any) -> Person:
 
 
 def _filed_already(current: OpenCourse, lesson: str) -> set[tuple[str, datetime | None]]:
+    """An attempt that lacked a file is fetched again."""
     return {
         (receipt.lms_id, read_hand_in_time(attempt.time, current.course.timezone))
         for student, receipt in current.record.roster.receipts.get(lesson, {}).items()
         for attempt in current.record.attempts_of(lesson, student)
+        if attempt.time not in receipt.troubles
     }
 
 

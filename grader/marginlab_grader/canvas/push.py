@@ -4,7 +4,6 @@ Each student's mark and comment go in one request, and the comment names its pag
 Canvas itself shows what a push that was cut off has still to do.
 """
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +11,8 @@ from typing import Any
 
 from marginlab_grader.batch.leads import add_leads
 from marginlab_grader.canvas.connection import TROUBLE, canvas_course, cause_of
+from marginlab_grader.canvas.deadlines import EXCUSED
+from marginlab_grader.canvas.groups import groups_marked_as_one
 from marginlab_grader.canvas.link import find_assignment, remember
 from marginlab_grader.course.folder import Course
 from marginlab_grader.pages.feedback import feedback_page
@@ -22,9 +23,8 @@ from marginlab_grader.record.facts import CanvasAssignment, LeftInCanvas
 from marginlab_grader.standings.rows import LessonStandings, Standing, flagged_rows
 from marginlab_grader.steps.opening import OpenCourse, opened
 
-EXCUSED = "excused"
 COMMENT = "Your feedback is attached. marginlab page "
-INCLUDE = ["submission_comments", "group"]
+INCLUDE = ["submission_comments", "submission_history"]
 MOST_FAILURES_IN_A_ROW = 3
 
 Mark = float | str | None
@@ -79,7 +79,7 @@ def push(
             raise UserError(f"--overwrite names no student of {lesson}: {', '.join(unknown)}.")
         there = {str(each.user_id): each for each in assignment.get_submissions(include=INCLUDE)}
         pushing = Push(current, standings, assignment, link, overwrite)
-        plan = pushing.plan(there)
+        plan = pushing.plan(there, groups_marked_as_one(remote, assignment))
         said = [*standings.notes, *standings.rubric_warnings()]
         said.append(f"{lesson} goes to {assignment.name}, out of {assignment.points_possible:g}.")
         done = [pushing.describe(each, there[each.user]) for each in plan]
@@ -136,11 +136,14 @@ class Push:
         self._has_policy = standings.deadlines.has_policy
         add_leads(current.course, standings)
         self._with_their_group: dict[str, list[str]] = {}
+        self._excused: set[str] = set()  # once the plan is carried out
+        self._not_yet_excused: set[str] = set()
         self.left: list[str] = []
         self.failed: list[str] = []
 
-    def plan(self, there: dict[str, Any]) -> list[Wanted]:
-        wanted, groups = {}, self._groups_marked_as_one(there)
+    def plan(self, there: dict[str, Any], groups: list[list[str]]) -> list[Wanted]:
+        """Excusals come first. Canvas excuses one person, whom a group's mark then skips."""
+        wanted = {}
         self._with_their_group = {user: members for members in groups for user in members}
         for row in (each for each in self._standings.students if each.status != "missing"):
             user = row.person.ids.get("Canvas", "")
@@ -148,18 +151,23 @@ class Push:
                 self._leave(row, "is not in Canvas's assignment; `canvas pull` links the ids")
             elif row.total is None and row.status != EXCUSED:
                 self._leave(row, f"is {row.status}")
+            elif row.status == EXCUSED and row.receipt and row.receipt.is_excused:
+                continue  # it came from Canvas, where it may since have been taken back
             elif self._is_ours_to_change(each := self._wanted(row, user), there[user]):
                 wanted[user] = each
+        self._excused = {user for user in there if _mark_in(there[user]) == EXCUSED} - wanted.keys()
+        self._excused |= {user for user in wanted if wanted[user].mark == EXCUSED}
         for members in groups:
-            marks = {wanted[user].mark if user in wanted else None for user in members}
-            for user in members if len(marks) > 1 else []:
+            marked = [user for user in members if user not in self._excused]
+            marks = {wanted[user].mark if user in wanted else None for user in marked}
+            for user in marked if len(marks) > 1 else []:
                 if user in wanted:
                     self._leave(
                         wanted.pop(user).row,
                         "would change their whole group's mark, which is not the same for all. In "
                         "Canvas, choose to assign grades to each student individually",
                     )
-        return list(wanted.values())
+        return sorted(wanted.values(), key=lambda each: each.mark != EXCUSED)
 
     def describe(self, wanted: Wanted, submission: Any) -> str:
         fields, parts = wanted.changes(submission), []
@@ -174,11 +182,15 @@ class Push:
     def send_all(self, plan: list[Wanted]) -> list[str]:
         done, failures = [], 0
         for wanted in plan:
+            if self._not_yet_excused & set(self._reached_by(wanted)):
+                self._leave(wanted.row, "is in a group with a student whose excusal failed")
+                continue
             try:
                 done.append(self._send(wanted))
                 failures = 0
             except TROUBLE as error:
                 self.failed.append(f"Failed for {wanted.row.label}: {cause_of(error)}.")
+                self._not_yet_excused |= {wanted.user} & self._excused
                 if (failures := failures + 1) == MOST_FAILURES_IN_A_ROW:
                     break
         return done
@@ -194,14 +206,22 @@ class Push:
         if wanted.lacks_page(submission):
             file = self._upload(submission, wanted.page)
             request["comment"] = {"text_comment": wanted.comment, "file_ids": [file]}
+            if attempt := _attempt_that_counts(wanted.row, submission):
+                request["comment"]["attempt"] = attempt
         if request:
-            users = self._with_their_group.get(wanted.user, [wanted.user])
+            users = [
+                u for u in self._reached_by(wanted) if u == wanted.user or u not in self._excused
+            ]
             self._note_left({user: [*self._left_there(user), wanted.mark] for user in users})
             submission.edit(**request)
         if self._left_there(wanted.user) != [wanted.mark]:
             self._note_left({wanted.user: [wanted.mark]})
         self._current.note_sent(self._standings.lesson, [wanted.row])
         return said
+
+    def _reached_by(self, wanted: Wanted) -> list[str]:
+        alone = [wanted.user]
+        return alone if wanted.mark == EXCUSED else self._with_their_group.get(wanted.user, alone)
 
     def _left_there(self, user: str) -> list[Mark]:
         """What marginlab left in Canvas, and what it was sending when it was last cut off."""
@@ -245,7 +265,9 @@ class Push:
             self._leave(row, "has handed in again; run `canvas pull` and `grade`")
             return False
         ours = [wanted.mark, *self._left_there(wanted.user)]
-        if mark not in ours and row.student not in self._overwrite:
+        # A mark with no grader was given by Canvas's policy for missing work.
+        is_automatic = isinstance(mark, float) and getattr(submission, "grader_id", 0) is None
+        if not (mark in ours or is_automatic) and row.student not in self._overwrite:
             self._leave(
                 row,
                 f"has {_shown(mark)} in Canvas, which someone else set, and {_shown(wanted.mark)} "
@@ -254,16 +276,20 @@ class Push:
             return False
         return True
 
-    def _groups_marked_as_one(self, there: dict[str, Any]) -> list[list[str]]:
-        groups = defaultdict(list)
-        if not getattr(self._assignment, "grade_group_students_individually", False):
-            for user, submission in there.items():
-                if group := (getattr(submission, "group", None) or {}).get("id"):
-                    groups[group].append(user)
-        return list(groups.values())
-
     def _leave(self, row: Standing, why: str) -> None:
         self.left.append(f"Left as it is: {row.label} {why}.")
+
+
+def _attempt_that_counts(row: Standing, submission: Any) -> int | None:
+    """By Canvas's numbering. It shows a comment that names no attempt under the first."""
+    assert row.card
+    history, ours = getattr(submission, "submission_history", None) or [], row.card
+    dated = [each for each in history if each.get("submitted_at")]
+    same = [each for each in dated if datetime.fromisoformat(each["submitted_at"]) == ours.time]
+    for each in dated:
+        files = [file["id"] for file in each.get("attachments") or []]
+        same += [each] if ours.attempt.serial in files else []
+    return same[0].get("attempt") if same else getattr(submission, "attempt", None)
 
 
 def _has_newer_attempt(row: Standing, submission: Any) -> bool:

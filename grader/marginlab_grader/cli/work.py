@@ -14,13 +14,24 @@ commands = typer.Typer()
 
 @commands.command()
 def roster(
-    file: Annotated[Path, typer.Argument(help="An LMS's gradebook sheet, or a plain CSV.")],
+    file: Annotated[
+        Path | None, typer.Argument(help="An LMS's gradebook sheet, or a plain table.")
+    ] = None,
+    same: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="ID OTHER", help="Record that two ids are one student."),
+    ] = None,
 ) -> None:
     """Say who is in the class. Run it again after adds and drops; no marks are lost."""
-    from marginlab_grader.intake.enrolment import import_roster
+    from marginlab_grader.intake.enrolment import import_roster, join_ids
 
+    if bool(file) == bool(same):
+        raise UserError("Give the class list as FILE, or two ids with --same.")
     with open_course() as current:
-        tell(import_roster(current.course, file))
+        if file:
+            tell(import_roster(current.course, file))
+        elif same:
+            tell(join_ids(current.course, *same))
 
 
 @commands.command()
@@ -29,7 +40,7 @@ def collect(
     download: Annotated[Path, typer.Argument(help="The LMS's zip, a tar or a folder.")],
     sheet: Annotated[
         Path | None,
-        typer.Option(help="Moodle's grading worksheet, for times, groups and namesakes."),
+        typer.Option(help="Moodle's grading worksheet, for times, extensions and groups."),
     ] = None,
 ) -> None:
     """File the submissions from Canvas, Moodle, Blackboard, Brightspace or a hand-made folder."""

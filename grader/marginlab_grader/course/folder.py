@@ -21,7 +21,7 @@ from marginlab_grader.course.lessons import (
 )
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.course.policy.late import LatePolicy
-from marginlab_grader.course.settings import SETTINGS_FILE, CanvasCourse, read_settings
+from marginlab_grader.course.settings import SETTINGS_FILE, CanvasCourse, Gradescope, read_settings
 from marginlab_grader.notebook.cells import Notebook
 from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.notebook.which_lesson import Signs, shipped_signs, signs_of
@@ -40,6 +40,7 @@ class Course:
     late: LatePolicy | None = None
     due: dict[str, datetime] = field(default_factory=dict)  # by lesson, as it is written there
     canvas: CanvasCourse | None = None
+    gradescope: Gradescope = field(default_factory=Gradescope)
 
     @classmethod
     def open(cls, root: Path) -> "Course":

@@ -1,11 +1,12 @@
 """Who the students are, and under what name each LMS knows their work."""
 
-import re
-import unicodedata
 from dataclasses import dataclass, field, replace
 
+from marginlab_grader.course.names import is_word_for_participant
+
 LASTING_IDS = ("Canvas", "Blackboard", "Brightspace")  # Moodle's differ between assignments
-ANONYMOUS = re.compile(r"(Part[ie]cipante?|Teilnehmer(\W?_?in)?|Deelnemer|Delta[gk][ae]re?)\W*\d*")
+HAND_MADE = "hand-made"
+ANONYMOUS_IN_CANVAS = "anon-"
 
 
 @dataclass
@@ -17,10 +18,16 @@ class Person:
     ids: dict[str, str] = field(default_factory=dict)  # each LMS's, by system or by column
     section: str = ""
     dropped: bool = False  # from the class list, which they were on
+    is_blind: bool = False  # the download hid who this is
 
     @property
     def identifiers(self) -> list[str]:
         return list(filter(None, [self.key, self.email, *self.ids.values()]))
+
+    @property
+    def is_anonymous(self) -> bool:
+        in_canvas = self.key.startswith(ANONYMOUS_IN_CANVAS) and not self.name
+        return self.is_blind or in_canvas or is_word_for_participant(self.name)
 
 
 @dataclass
@@ -34,10 +41,20 @@ class Receipt:
     seen: list[str] = field(default_factory=list)  # digests of the files weighed so far
     group: str = ""  # as the LMS names it
     is_team: bool = False  # the id stands for that group, and is no student's
+    # Notes on a hand-in, by its time or else its entry. They last until it is collected again.
+    troubles: dict[str, list[str]] = field(default_factory=dict)
+    own_due: str = ""  # the due time that the LMS gives this student alone, as it was written
+    is_excused: bool = False
 
-    def note(self, text: str) -> None:
-        if text and text not in self.notes:
-            self.notes.append(text)
+    def note(self, text: str, hand_in: str = "") -> None:
+        if text:
+            notes = self.troubles.setdefault(hand_in, []) if hand_in else self.notes
+            notes += [] if text in notes else [text]
+
+    @property
+    def all_notes(self) -> list[str]:
+        on_hand_ins = (note for notes in self.troubles.values() for note in notes)
+        return list(dict.fromkeys([*self.notes, *on_hand_ins]))
 
 
 @dataclass
@@ -45,30 +62,47 @@ class Roster:
     people: dict[str, Person] = field(default_factory=dict)  # by student id
     receipts: dict[str, dict[str, Receipt]] = field(default_factory=dict)  # by lesson, then id
     listed: list[str] = field(default_factory=list)  # the class, as `marginlab roster` last read it
+    # Work stays under the id that it was filed under, and counts for the student who has that id.
+    same: dict[str, str] = field(default_factory=dict)  # the student, by each of their other ids
+    other_ids: dict[str, list[str]] = field(default_factory=dict)  # the same links, by student
+
+    def student_of(self, id_: str) -> str:
+        return self.same.get(id_, id_)
+
+    def ids_of(self, student: str) -> list[str]:
+        return [student, *self.other_ids.get(student, ())]
+
+    def link(self, student: str, other: str) -> None:
+        """Make `other`, with its own other ids, one of the student's. Itself, it stands alone."""
+        if (before := self.same.pop(other, None)) is not None:
+            self.other_ids[before].remove(other)
+        if student != other:
+            for each in [other, *self.other_ids.pop(other, [])]:
+                self.same[each] = student
+                self.other_ids.setdefault(student, []).append(each)
+
+    def id_in(self, lesson: str, student: str) -> str:
+        """Which of a student's ids has their receipt for a lesson. An LMS's comes first."""
+        receipts = self.receipts.get(lesson, {})
+        theirs = [each for each in self.ids_of(student) if each in receipts]
+        return min(theirs, key=lambda each: receipts[each].system == HAND_MADE, default=student)
+
+    def receipt(self, lesson: str, student: str) -> Receipt | None:
+        return self.receipts.get(lesson, {}).get(self.id_in(lesson, student))
 
     def person(self, student: str) -> Person:
-        """With the ids that their hand-ins show."""
+        """With the ids that their hand-ins show, and what is known under their other ids."""
         person = self.people.get(student) or Person(student)
         filed = (receipts[student] for receipts in self.receipts.values() if student in receipts)
         shown = {each.system: each.lms_id for each in filed if each.system in LASTING_IDS}
-        return replace(person, ids=shown | person.ids)
+        person = replace(person, ids=shown | person.ids)
+        for other in map(self.person, self.other_ids.get(student, ())):
+            if not other.is_anonymous:
+                person.key, person.ids = person.key or other.key, other.ids | person.ids
+                person.name, person.email = person.name or other.name, person.email or other.email
+        return person
 
     @property
     def teams(self) -> set[str]:
         filed = self.receipts.values()
         return {name for receipts in filed for name, each in receipts.items() if each.is_team}
-
-
-def name_words(name: str) -> list[str]:
-    """A name without the order, accents and punctuation that Moodle's zips may change."""
-    letters = re.sub(r"[^\w\s]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return sorted(letters.replace("_", " ").split())
-
-
-def same_name(one: str, other: str) -> bool:
-    return name_words(one) == name_words(other)
-
-
-def is_anonymous(name: str) -> bool:
-    """Whether it is what Moodle calls everyone under blind marking."""
-    return bool(ANONYMOUS.fullmatch(name))

@@ -32,7 +32,7 @@ TOP = {
     "format": Annotated[int, Meta(ge=1, description="a whole number")],
     "timezone": Annotated[str, Meta(description='a name such as "Europe/Zurich"')],
     "not_given": NotGiven,
-    **dict.fromkeys(["limits", "late", "due", "canvas"], Table),
+    **dict.fromkeys(["limits", "late", "due", "canvas", "gradescope"], Table),
 }
 LIMITS = dict.fromkeys(vars(Limits()), Limit) | {
     "unconfined": Annotated[bool, Meta(description="true or false")]
@@ -43,6 +43,20 @@ LATE = {
     "slip_days": Days,
     "last_day": Days,
 }
+Requirement = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][^\r\n]*\Z")]
+GRADESCOPE = dict.fromkeys(["memory_mb", "notebook_seconds"], Limit) | {
+    "timeout_minutes": Annotated[
+        int, Meta(ge=1, le=600, description="a whole number from 1 to 600")
+    ],
+    "packages": Annotated[list[Requirement], Meta(description='a list such as ["pandas>=2"]')],
+}
+
+
+class Gradescope(msgspec.Struct, frozen=True):
+    packages: list[str] = []
+    memory_mb: float | None = None  # these two take the place of those in [limits]
+    notebook_seconds: float | None = None
+    timeout_minutes: int = 10  # as the assignment has it in Gradescope
 
 
 class CanvasCourse(msgspec.Struct, frozen=True):
@@ -64,6 +78,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     limits, late = given.get("limits", {}), given.get("late")
     _check(limits, LIMITS, "limit")
     _check(late or {}, LATE, "setting of [late]")
+    _check(gradescope := given.get("gradescope", {}), GRADESCOPE, "setting of [gradescope]")
     zone = _timezone(given.get("timezone", "UTC"))
     return {
         "timezone": zone,
@@ -72,6 +87,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         "late": None if late is None else LatePolicy(**late),
         "due": {name: _due(name, time, zone) for name, time in given.get("due", {}).items()},
         "canvas": _canvas(given["canvas"]) if "canvas" in given else None,
+        "gradescope": Gradescope(**gradescope),
     }
 
 

@@ -13,6 +13,15 @@ UTC_OR_OFFSET = re.compile(r"(?i)(?:UTC|GMT|Z)(?:([+-])(1?\d|0\d):?([0-5]\d)?)?"
 DEFAULTS = datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 3)
 
 
+def as_written(time: datetime | None) -> str:
+    """With no zone unless the LMS gave one, so that it is read in the course's at each look."""
+    if time is None:
+        return ""
+    if time.tzinfo:
+        return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return f"{time:%Y-%m-%d %H:%M:%S}"
+
+
 def read_hand_in_time(written: str, zone: tzinfo) -> datetime | None:
     """The moment in UTC; None unless it is a whole date and time that can be read one way.
 

@@ -10,6 +10,7 @@ from marginlab_grader.exports.term import term_table
 from marginlab_grader.lms.canvas import canvas_sheet
 from marginlab_grader.lms.grade_centres import grade_centre_sheet
 from marginlab_grader.lms.moodle.upload import moodle_sheet
+from marginlab_grader.lms.uploading import WHERE_MARKS_GO
 from marginlab_grader.notebook.cells import TEST_PREFIX
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
@@ -77,7 +78,7 @@ def _export(
     for each in standings:
         written = filled.written[each.lesson] if filled else ()
         current.note_sent(each.lesson, [r for r in each.students if r.student in written])
-    return [*notes, f"Wrote {out}"]
+    return [*notes, f"Wrote {out}", WHERE_MARKS_GO[file_format]]
 
 
 def _table(standings: list[LessonStandings]) -> bytes:

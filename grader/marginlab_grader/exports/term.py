@@ -8,6 +8,7 @@ from marginlab_grader.plumbing.words import plain_number, some_of
 from marginlab_grader.standings.lateness import Deadlines
 from marginlab_grader.standings.rows import LessonStandings, Standing
 
+MAY_BE_ELSEWHERE = "missing, but their work may be under another id"
 STILL_OPEN = "missing, and the last day has not passed"
 NEVER_CLOSES = "missing, and it has no last day: set [due], and last_day under [late]"
 
@@ -22,18 +23,21 @@ def term_table(lessons: list[LessonStandings]) -> tuple[bytes, list[str]]:
     )
     for student, person in sorted(people.items()):
         cells, marks, maximum, slip_days = [], [], 0.0, 0
+        is_in_doubt = any(each[student].term_doubts for each in rows if student in each)
         for lesson, by_student in zip(lessons, rows, strict=True):
             row = by_student.get(student) or Standing(student, person, maximum=lesson.maximum)
             if lesson.deadlines.is_excused(student):
                 cells.append("excused")
                 continue
             mark, why_not = _mark(row, lesson.deadlines)
+            if is_in_doubt and row.status == "missing":
+                mark, why_not = None, MAY_BE_ELSEWHERE
             undecided.update([f"{lesson.lesson}: {why_not}"] if why_not else [])
             cells.append(plain_number(mark))
             marks.append(mark)
             maximum += row.maximum or lesson.maximum
             slip_days += row.lateness.slip_days if row.lateness else 0
-        total = None if None in marks else sum(round(mark or 0, 2) for mark in marks)
+        total = None if None in marks or is_in_doubt else sum(round(mark or 0, 2) for mark in marks)
         numbers = map(plain_number, [slip_days, total, maximum])
         table.append([as_text(student), as_text(person.name), *cells, *numbers])
     blank = sum(not row[-2] for row in table[1:])

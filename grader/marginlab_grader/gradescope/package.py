@@ -11,6 +11,7 @@ from marginlab_grader.plumbing.files import check_output, write_atomically
 from marginlab_grader.plumbing.installed import package_files, requirements
 
 SCRIPTS = ("setup.sh", "run_autograder")
+SPARE_SECONDS = 30  # to stop in, since a run that Gradescope itself stops leaves no message
 
 
 def write_autograder(course: Course, lesson: str, out: Path) -> None:
@@ -21,7 +22,9 @@ def write_autograder(course: Course, lesson: str, out: Path) -> None:
     sources = [path for path in sorted(course.folder(lesson).rglob("*")) if path.is_file()]
     settings = [course.root / SETTINGS_FILE, course.seed_file]
     files = {name: Path(__file__).with_name(name).read_bytes() for name in SCRIPTS}
-    files["requirements.txt"] = "".join(f"{line}\n" for line in requirements().values()).encode()
+    packages = [*requirements().values(), *course.gradescope.packages]
+    files["requirements.txt"] = "".join(f"{line}\n" for line in packages).encode()
+    files["seconds"] = f"{60 * course.gradescope.timeout_minutes - SPARE_SECONDS}\n".encode()
     for path in (*settings, *sources, *releases):
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
     files |= {f"packages/{name}": content for name, content in package_files().items()}

@@ -23,9 +23,8 @@ from marginlab_grader.notebook.roles import role_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.sandbox.launch import Sandbox
-from marginlab_grader.standings.rows import by_cause
 
-# What fits beside the grader in Gradescope's 768 MB, and in 10 minutes of half a processor.
+# What fits beside the grader in Gradescope's default 768 MB, and in 10 minutes of half a processor.
 MOST_MEMORY_MB = 350
 MOST_NOTEBOOK_SECONDS = 60
 KEPT_FROM_STUDENTS = ("source", "submission", "results")  # as run_autograder has them
@@ -34,10 +33,12 @@ SECOND_USER = "nobody"
 
 def main(root: Path) -> None:
     course = Course.open(root / "source" / "course")
+    usual, asked = course.limits, course.gradescope
     limits = replace(
-        course.limits,
-        memory_mb=min(course.limits.memory_mb, MOST_MEMORY_MB),
-        notebook_seconds=min(course.limits.notebook_seconds, MOST_NOTEBOOK_SECONDS),
+        usual,
+        memory_mb=asked.memory_mb or min(usual.memory_mb, MOST_MEMORY_MB),
+        notebook_seconds=asked.notebook_seconds
+        or min(usual.notebook_seconds, MOST_NOTEBOOK_SECONDS),
     )
     (lesson,) = course.lessons()
     course = replace(course, limits=limits)
@@ -81,26 +82,19 @@ def _best_notebook(
 def _results(lesson: str, result: Result, source: Notebook) -> dict[str, Any]:
     points = points_of(source)
     automatic = [grade_id(cell) for cell in source["cells"] if role_of(cell, []) == "plain test"]
-    if not_given := [cell for cell in result.not_given if cell in automatic]:
-        why = f"NOT GRADED: your notebook is from before {', '.join(not_given)} was added."
-        return {"score": 0, "output": f"{why} Tell your instructor."}
-    if result.status == "graded" and (
-        lacking := [c for c in automatic if result.scores[c] is None]
-    ):
-        return {
-            "score": 0,
-            "output": f"NOT GRADED: {lacking[0]} has no mark. Tell your instructor.",
-        }
-    if result.held:
-        causes = "; ".join(hold.cause for hold in by_cause(result.held.items()))
-        return {"score": 0, "output": f"NOT GRADED: {causes}. Tell your instructor."}
-    if result.status != "graded":
+    if result.status in ("unreadable", "wrong lesson"):
         return {"score": 0, "output": f"NOT GRADED: {result.cause}. Please hand in again."}
+    # Gradescope has no blank score, so each of these has 0 until a person changes it.
+    waiting = {c: _why_it_waits(c, result) for c in automatic if result.scores.get(c) is None}
+    for cell, hold in result.held.items():
+        print(f"{cell} waits for you: {hold.cause}. {hold.advice}")
     tests = []
     for number, cell in enumerate(automatic, 1):
-        name, score = cell.removeprefix(TEST_PREFIX), result.scores[cell] or 0.0
+        name, score = cell.removeprefix(TEST_PREFIX), result.scores.get(cell) or 0.0
         said = []
-        if exercise := result.exercises.get(name):
+        if cell in waiting:
+            said = [f"NOT GRADED: {waiting[cell]}."]
+        elif exercise := result.exercises.get(name):
             said = [exercise.explanation, exercise.further_question]
             said += [
                 f"Graded with a right {each} in place of yours." for each in exercise.follow_through
@@ -111,7 +105,7 @@ def _results(lesson: str, result: Result, source: Notebook) -> dict[str, Any]:
                 "number": str(number),
                 "score": score,
                 "max_score": points[cell],
-                "status": "passed" if score == points[cell] else "failed",
+                "status": "passed" if score == points[cell] and cell not in waiting else "failed",
                 "output": "\n".join(filter(None, said)),
                 "output_format": "text",
                 # Shown at once, the hidden cases could be probed by handing in again and again.
@@ -119,8 +113,21 @@ def _results(lesson: str, result: Result, source: Notebook) -> dict[str, Any]:
             }
         )
     received = f"Your notebook of {lesson} was read. A person marks the written answers."
-    output = "\n".join([received, *result.cell_errors])
+    notices = [
+        f"NOT GRADED: {why}. Tell your instructor. Until a person looks, "
+        f"{cell.removeprefix(TEST_PREFIX)} has 0 of {points[cell]:g}."
+        for cell, why in waiting.items()
+    ]
+    output = "\n".join([*notices, received, *result.cell_errors])
     return {"score": sum(test["score"] for test in tests), "output": output, "tests": tests}
+
+
+def _why_it_waits(cell: str, result: Result) -> str:
+    if cell in result.not_given:
+        return "your notebook is from before this question was added"
+    if cell in result.held:
+        return result.held[cell].cause
+    return result.cause or "the grader gave it no mark"
 
 
 if __name__ == "__main__":

@@ -12,18 +12,20 @@ from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected
 from marginlab_grader.course.lessons import shipped_files
-from marginlab_grader.course.roster import Receipt
+from marginlab_grader.course.roster import HAND_MADE, Receipt, Roster
 from marginlab_grader.intake.filing import Filing, Line
-from marginlab_grader.intake.from_moodle import moodle_students, with_times_and_groups
+from marginlab_grader.intake.from_moodle import moodle_students, with_the_worksheet
 from marginlab_grader.intake.hand_in import Grader
 from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.archive import Archive, Entry
+from marginlab_grader.lms.by_hand import does_not_fit
 from marginlab_grader.lms.moodle.worksheet import Worksheet
 from marginlab_grader.lms.owners import Owners
 from marginlab_grader.lms.systems import find_owners
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import printable
 from marginlab_grader.plumbing.words import some_of
+from marginlab_grader.record.contents import Record
 from marginlab_grader.sandbox.launch import Sandbox
 from marginlab_grader.standings.flags import about_attempts
 from marginlab_grader.steps.opening import OpenCourse, opened
@@ -66,12 +68,9 @@ def collect(course: Course, lesson: str, path: Path, sheet: Path | None = None) 
         known = {id_ for student, p in roster.people.items() for id_ in [student, *p.identifiers]}
         system, owners = find_owners(files, path.name, titles, known)
         if not owners:
-            raise UserError(
-                f"Nothing in {path} names a student. Use the LMS's download as it is, or lay the "
-                "files out as STUDENT/FILE or STUDENT.ipynb."
-            )
+            raise does_not_fit(f"Nothing in {path} names a student", files)
         if worksheet and system == "Moodle":
-            owners = with_times_and_groups(owners, worksheet, bool(course.late or course.due))
+            owners = with_the_worksheet(owners, worksheet, bool(course.late or course.due))
         return file_download(current, expected, system, archive.entries, owners, worksheet)
 
 
@@ -96,14 +95,16 @@ def file_download(
         students = moodle_students(roster, student_ids, lesson, first, worksheet)
     else:
         students = student_ids.by_lms_id(system, first)
+        _reveal_by_files(record, roster, student_ids, lesson, students, owners)
+        students = {key: roster.id_in(lesson, student) for key, student in students.items()}
     receipts = roster.receipts.setdefault(lesson, {})
     for lms_id, student in students.items():
         owner = first[lms_id]
         receipt = receipts.setdefault(student, Receipt(system, lms_id))
-        if receipt.system == "hand-made" or (owner.folder and not receipt.folder):
+        is_revealed = receipt.system == system and student in roster.same and owner.name
+        if receipt.system == HAND_MADE or is_revealed or (owner.folder and not receipt.folder):
             receipt.system, receipt.lms_id = system, lms_id
         receipt.folder, receipt.group = owner.folder or receipt.folder, owner.group or receipt.group
-        receipt.note(student_ids.notes.get(student, ""))
 
     filings = {s: Filing(course, record, expected, s, receipts[s]) for s in students.values()}
     with closing(Sandbox(course.limits, [str(course.root), str(shipped_files())])) as sandbox:
@@ -115,9 +116,9 @@ def file_download(
     notes = [
         f"{student}: {note}"
         for student, filing in filings.items()
-        for note in [*filing.receipt.notes, *about_attempts(filing.work(), lesson)]
+        for note in [*filing.receipt.all_notes, *about_attempts(filing.work(), lesson)]
     ]
-    notes += student_ids.remarks + _against_the_roster(current, lesson)
+    notes += student_ids.remarks + _about_the_class(current, lesson)
     if any(owner.time and not owner.time.tzinfo for owner in owners.values()):
         notes.append(f"Times are read in {course.timezone}, the timezone in marginlab.toml.")
     if course.late and any(line.fate == "superseded" or "replaces" in line.why for line in lines):
@@ -125,16 +126,37 @@ def file_download(
     return Collected(system, lines, notes)
 
 
-def _against_the_roster(current: OpenCourse, lesson: str) -> list[str]:
-    if not (listed := set(current.record.roster.listed)):
-        return []
+def _reveal_by_files(
+    record: Record,
+    roster: Roster,
+    ids: StudentIds,
+    lesson: str,
+    students: dict[str, str],
+    owners: Owners,
+) -> None:
+    """Canvas gives a file the same number, whether or not it hides whose it is."""
+    anonymous = {
+        attempt.serial: id_
+        for id_, attempts in record.attempts[lesson].items()
+        if roster.person(id_).is_anonymous
+        for attempt in attempts.values()
+    }
+    for owner in (each for each in owners.values() if each.serial and each.name):
+        if (other := anonymous.get(owner.serial)) and other not in roster.same:
+            ids.reveal(students[owner.lms_id], other)
+
+
+def _about_the_class(current: OpenCourse, lesson: str) -> list[str]:
     try:
-        rows = current.standings(lesson).students
+        standings = current.standings(lesson)
     except UserError:  # the work is filed all the same, and the command ends by naming the fault
         return []
-    handed_in = {row.student for row in rows if row.work}
+    roster = current.record.roster
+    listed = set(map(roster.student_of, roster.listed))
+    handed_in = {row.student for row in standings.students if row.work}
     said = {"Not on the roster": handed_in - listed, "Nothing yet from": listed - handed_in}
-    return [f"{what}: {some_of(sorted(who), 40)}" for what, who in said.items() if who]
+    lines = [f"{what}: {some_of(sorted(who), 40)}" for what, who in said.items() if who and listed]
+    return [*lines, *standings.notes]
 
 
 def _file_or_refuse(filing: Filing, owners: Owners, grader: Grader) -> list[Line]:

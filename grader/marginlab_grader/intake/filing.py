@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC
+from datetime import datetime, timedelta
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import NO_NOTEBOOK, THIS_LESSON, Expected, HandedIn, weigh
 from marginlab_grader.course.roster import Receipt
-from marginlab_grader.course.times import read_hand_in_time
+from marginlab_grader.course.times import as_written, read_hand_in_time
 from marginlab_grader.intake.hand_in import Grader, is_safe, rank_notebooks, read_entry
 from marginlab_grader.lms.archive import CannotRead
 from marginlab_grader.lms.owners import Owner, Owners
@@ -26,6 +26,7 @@ from marginlab_grader.standings.scorecards import Scorecard
 
 Fate = Literal["filed", "superseded", "ignored", "refused"]
 TIME_IS_IN_THE_NAME = ("Blackboard", "Brightspace")
+FARTHEST_ZONES = timedelta(hours=26)
 
 
 @dataclass(frozen=True)
@@ -57,30 +58,46 @@ class Filing:
         lines, hand_ins = list[Line](), defaultdict[tuple[str, bool], list[HandedIn]](list)
         with_files = {owner.time for owner in owners.values() if not owner.is_receipt}
         for entry, owner in owners.items():
-            time = _as_written(owner)
+            for hand_in in (as_written(owner.time), entry.name):
+                self.receipt.troubles.pop(hand_in, None)
+        for entry, owner in owners.items():
+            time = as_written(owner.time)
             if owner.is_receipt:
                 if owner.time not in with_files:
                     cause = owner.warning or "the download has no file for it"
-                    self.receipt.note(f"an attempt was made at {time}, but {cause}")
+                    self.receipt.note(f"an attempt was made at {time}, but {cause}", time)
                 continue
             try:
                 content = read_entry(entry, self.course.limits)
             except CannotRead as problem:
                 lines.append(Line(entry.name, self.student, "refused", str(problem)))
                 when = f" (handed in {time})" if time else ""
-                self.receipt.note(f"{entry.parts[-1]}{when} was refused: {problem}")
+                refusal = f"{entry.parts[-1]}{when} was refused: {problem}"
+                self.receipt.note(refusal, time or entry.name)
                 continue
             name = owner.file if owner.file and entry.name.endswith(owner.file) else entry.parts[-1]
             file = weigh(entry.name, name, content, self.expected, owner.serial)
             hand_ins[time, owner.late].append(file)
-            self.receipt.note(owner.warning)
+            self.receipt.note(owner.warning, time or entry.name)
+        by_entry = {entry.name: owner for entry, owner in owners.items()}
         before = self.work().choice.counts.attempt.number
         for time, late in sorted(hand_ins):
-            self._file_hand_in(hand_ins[time, late], time, late, grader)
-        self._add_evidence({entry.name: owner for entry, owner in owners.items()})
+            files = hand_ins[time, late]
+            self._join_twins(files, by_entry[files[0].entry])
+            self._file_hand_in(files, time, late, grader)
+            self._add_the_lms_word(files, by_entry[files[0].entry])
+        self._add_evidence(by_entry)
         for (time, _), files in hand_ins.items():
             lines += self._lines(files, time, before)
         return lines
+
+    def _add_the_lms_word(self, files: list[HandedIn], owner: Owner) -> None:
+        """It replaces what the LMS said of the same hand-in before."""
+        digests, time = {digest(file.content) for file in files}, as_written(owner.time)
+        for number, attempt in self._attempts.items():
+            if owner.is_draft is not None and attempt.time == time and attempt.digest in digests:
+                now = replace(attempt, is_draft=owner.is_draft, lms_lateness=owner.lateness)
+                self.news |= {number: now} if now != attempt else {}
 
     def _add_evidence(self, owners: dict[str, Owner]) -> None:
         """What the exchange's own files say against the names that a student gave them."""
@@ -110,7 +127,6 @@ class Filing:
     def _file_hand_in(self, files: list[HandedIn], time: str, late: bool, grader: Grader) -> None:
         serial = max(file.serial for file in files)
         newest = max((each.serial for each in self._attempts.values()), default=0)
-        self._join_twins(files, time, late)
         # What was weighed before stays decided, so an old zip never undoes a newer one or a repair.
         spellings = [time]
         if moment := read_hand_in_time(time, self.course.timezone):
@@ -123,22 +139,32 @@ class Filing:
         for file in rank_notebooks(files, self.expected, grader):
             self._add(file, hand_in, time, serial, late)
 
-    def _join_twins(self, files: list[HandedIn], time: str, late: bool) -> None:
-        """A hand-in that comes once with its time and once without is one attempt, with a time."""
-        entries = {file.entry: digest(file.content) for file in files}
-        serial = max(file.serial for file in files)
+    def _join_twins(self, files: list[HandedIn], owner: Owner) -> None:
+        """A hand-in that comes again with a time, or with a corrected one, is one attempt."""
+        digests, time = {digest(file.content) for file in files}, as_written(owner.time)
+        entries, serial = {file.entry for file in files}, max(file.serial for file in files)
         for twin in self._attempts.values():
             same_place = twin.entry in entries or (serial and twin.serial == serial)
-            may_be_later = time and twin.time and self.receipt.system not in TIME_IS_IN_THE_NAME
-            if (
-                same_place
-                and twin.digest in entries.values()
-                and time != twin.time
-                and not may_be_later
-            ):
-                self.receipt.seen = sorted({*self.receipt.seen, *_seen_as(files, time, late)})
+            same_place = same_place or self.receipt.system == "Moodle"  # its folders get renamed
+            if not same_place or twin.digest not in digests or time == twin.time:
+                continue
+            if not (time and twin.time) or self._is_at_another_time(twin, owner):
+                seen = _seen_as(files, time, owner.late)
+                self.receipt.seen = sorted({*self.receipt.seen, *seen})
                 if time:
                     self.news[twin.number] = replace(twin, time=time)
+
+    def _is_at_another_time(self, twin: Attempt, owner: Owner) -> bool:
+        """Whether it is the same hand-in, and not the same file handed in once more."""
+        if self.receipt.system in TIME_IS_IN_THE_NAME or twin.is_draft:
+            return True
+        before, now = twin.lms_lateness, owner.lateness
+        if not (before and now and owner.time):
+            return False
+        # A worksheet from another zone moves the time by quarters of an hour, and not the lateness.
+        moved = abs(owner.time - datetime.fromisoformat(twin.time))
+        is_a_zone = moved <= FARTHEST_ZONES and not moved % timedelta(minutes=15)
+        return is_a_zone and (before.least == now.least or bool(before.after) != bool(now.after))
 
     def _add(self, file: HandedIn, hand_in: int, time: str, serial: int, late: bool) -> None:
         lesson, number = self.expected.lesson, max(self._attempts, default=0) + 1
@@ -146,6 +172,15 @@ class Filing:
         files = {notebook: file.content} | {n: c for n, c in file.files.items() if n != notebook}
         if file.kind == NO_NOTEBOOK and is_safe(file.name):  # perhaps a helper that was forgotten
             files[f"as-sent/{file.name}"] = file.content
+        for same in self._attempts.values():  # a helper file may have been refused before
+            if time and (same.time, same.entry, same.digest) == (
+                time,
+                file.entry,
+                digest(file.content),
+            ):
+                kept = keep_files(self.course, same.key, files)
+                self.news[same.number] = replace(same, files=kept | same.files)
+                return
         waiting = self._attempts.get(NOTHING_READABLE) if number == 1 and not time else None
         self.news[number] = Attempt(
             lesson=lesson,
@@ -187,15 +222,6 @@ class Filing:
             else:
                 fate, why = "ignored", file.problem
             yield Line(file.entry, self.student, fate, why)
-
-
-def _as_written(owner: Owner) -> str:
-    """With no zone unless the LMS gave one, so that it is read in the course's at each look."""
-    if owner.time is None:
-        return ""
-    if owner.time.tzinfo:
-        return f"{owner.time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-    return f"{owner.time:%Y-%m-%d %H:%M:%S}"
 
 
 def _seen_as(files: list[HandedIn], time: str, late: bool) -> set[str]:

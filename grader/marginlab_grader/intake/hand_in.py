@@ -22,6 +22,8 @@ from marginlab_grader.notebook.cells import (
 from marginlab_grader.sandbox.launch import Sandbox
 
 MOST_TRIED = 5
+# A file that is handed in again is renamed, as helper-1.py or cut-1.v2.json, or with a UUID.
+ADDED_BY_CANVAS = re.compile(r"(?<=.)-(\d+|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})(?=\.|$)")
 
 Grader = Callable[[], tuple[list[Task], Sandbox]]  # made only if there is something to mark
 
@@ -95,8 +97,8 @@ def files_beside(notebook: HandedIn, hand_in: list[HandedIn], expected: Expected
             inside[path.relative_to(folder).as_posix()] = file.content
         elif "marginlab" not in path.parts:
             outside[file.name] = file.content
-        if file.serial:  # Canvas renames helper.py to helper-1.py when it is handed in again
-            outside[re.sub(r"-\d+(\.\w+)$", r"\1", file.name)] = file.content
+        for added in ADDED_BY_CANVAS.finditer(file.name) if file.serial else ():
+            outside[file.name[: added.start()] + file.name[added.end() :]] = file.content
     for file in sorted(hand_in, key=_promise) if len(lessons_own) > 1 else ():
         if file.notebook not in ("", notebook.notebook):
             inside[f"{file.notebook}.ipynb"] = file.content

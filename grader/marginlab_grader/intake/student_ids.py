@@ -2,17 +2,12 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Collection
 
+from marginlab_grader.course.names import same_name, words_of
 from marginlab_grader.course.people import Links, names_agree
-from marginlab_grader.course.roster import (
-    LASTING_IDS,
-    Person,
-    Roster,
-    is_anonymous,
-    name_words,
-    same_name,
-)
+from marginlab_grader.course.roster import HAND_MADE, LASTING_IDS, Person, Roster
 from marginlab_grader.lms.moodle.download import name_in
 from marginlab_grader.lms.owners import Owner
 from marginlab_grader.plumbing.errors import UserError
@@ -20,10 +15,6 @@ from marginlab_grader.plumbing.words import some_of
 
 LONGEST_ID = 60
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-NAMESAKE = (
-    "another student has the same name, so this lesson has a gradebook row of its own; "
-    "collect with --sheet to tell such students apart by email"
-)
 
 
 class StudentIds:
@@ -32,33 +23,34 @@ class StudentIds:
         self._roster = roster
         self._ids = existing | set(roster.people)
         self._taken = {student.casefold() for student in self._ids}
-        people = roster.people.items()
-        self._named_only = {p.name: student for student, p in people if not (p.key or p.email)}
-        self.notes: dict[str, str] = {}  # by student
         self.remarks: list[str] = []  # about the download
+
+    def known(self, ids: Collection[str]) -> dict[str, Person]:
+        """Those of these ids that stand for somebody, and so can be matched."""
+        people = {id_: self._roster.person(id_) for id_ in sorted(set(ids) - self._roster.teams)}
+        return {id_: person for id_, person in people.items() if not person.is_anonymous}
 
     def by_lms_id(self, system: str, owners: dict[str, Owner]) -> dict[str, str]:
         """For systems whose ids hold from one assignment to the next."""
-        roster, listed = self._roster, set(self._roster.listed)
-        newcomers = {
-            key: Person(key, owner.name, ids={system: key} if system in LASTING_IDS else {})
-            for key, owner in owners.items()
-        }
-        links = Links(newcomers, {student: roster.person(student) for student in listed}).make()
-        self.remarks += links.describe_by_name()
+        roster = self._roster
+        listed = {id_ for each in roster.listed for id_ in roster.ids_of(roster.student_of(each))}
+        newcomers = {key: _as_person(system, owner) for key, owner in owners.items()}
+        links = Links(newcomers, self.known(listed), roster.same).make()
         others = {student: roster.person(student) for student in roster.people.keys() - listed}
         by_key = {person.key: student for student, person in others.items()}
         by_key |= {p.ids[system]: student for student, p in others.items() if system in p.ids}
+        # An earlier hand-in under this very id is better evidence than a name on the roster.
+        for key in by_key.keys() & set(links.by_name):
+            links.by_name.remove(key)
+            del links.found[key]
+        self.remarks += links.describe_by_name()
         students, renamed = {}, []
         for key, new in newcomers.items():
-            if system == "hand-made" and key in listed:
-                links.found[key] = key
-            # An earlier hand-in under this very id is better evidence than a name on the roster.
-            by_name = key in links.by_name and key in by_key
-            student = None if by_name else links.found.get(key)
-            students[key] = student or by_key.get(key) or self._known_as(key) or self._new_id(key)
-            person = roster.people.setdefault(students[key], new)
+            student = key if system == HAND_MADE and key in listed else links.found.get(key)
+            id_ = student or by_key.get(key) or self._known_as(key) or self._new_id(key)
+            person = roster.people.setdefault(id_, new)
             person.name, person.ids = person.name or new.name, new.ids | person.ids
+            students[key] = roster.student_of(id_)
             if system == "Canvas" and student and new.name and not names_agree(new, person):
                 renamed.append(f"{new.name} ({student})")
         if renamed:
@@ -73,60 +65,103 @@ class StudentIds:
         other = self._roster.people.get(key)
         return key if key in self._ids and not (other and other.key) else None
 
-    def by_name(
-        self, participants: dict[str, Person], lesson: str, classmates: dict[str, str]
+    def of_participants(
+        self, lesson: str, participants: dict[str, Person], needed: Collection[str]
     ) -> dict[str, str]:
         """For Moodle, whose numbers differ between assignments: by email if known, else by name.
 
-        `classmates` are the names of everyone in the worksheet, by number.
+        Returns the id to file under, for each number that is `needed` or whose student is known.
         """
-        people, listed = self._roster.people, set(self._roster.listed)
-        receipts = self._roster.receipts.get(lesson, {})
-        filed = {r.lms_id: student for student, r in receipts.items() if r.folder and not r.is_team}
-        by_email = {person.email: student for student, person in people.items() if person.email}
-        by_email |= {people[student].email: student for student in listed if people[student].email}
-        named: dict[str, list[str]] = defaultdict(list)
-        on_roster: dict[str, list[str]] = defaultdict(list)
-        for student, person in people.items():
-            named[person.name] += [student] if student in listed or not person.key else []
-            on_roster[str(name_words(person.name))] += [student] if student in listed else []
-        names = {number: people[student].name for number, student in filed.items()} | classmates
-        in_lesson = Counter((names | {n: each.name for n, each in participants.items()}).values())
+        roster, filed = self._roster, self._filed(lesson, participants)
+        everyone = {number: roster.people[id_] for number, id_ in filed.items()} | participants
+        names = Counter(words_of(each.name) for each in everyone.values() if not each.is_anonymous)
+        to_match = {
+            number: person
+            for number, person in participants.items()
+            if not person.is_anonymous
+            and (number not in filed or self._says_who(person, filed[number]))
+        }
+        decided = {roster.student_of(id_) for id_ in filed.values()}
+        known = self.known([id_ for id_ in roster.people if roster.student_of(id_) not in decided])
+        unlisted = {id_ for id_ in known.keys() - set(roster.listed) if not known[id_].dropped}
+        links = Links(to_match, known, roster.same, spelt_alike=unlisted).make()
+        for number in set(links.by_name) - set(needed):  # a classmate is not worth a guess
+            del links.found[number]
+        links.by_name = [n for n in links.by_name if n in needed and links.found[n] not in unlisted]
+        self.remarks += links.describe_by_name()
 
-        students = {}
+        for person in roster.people.values():
+            person.has_namesake |= names[words_of(person.name)] > 1
+        taken_names = {words_of(roster.people[id_].name) for id_ in known}
+        ids, namesakes = dict(filed), []
         for number, new in participants.items():
-            name, email = new.name, new.email
-            if number in filed:
-                was = people[filed[number]].name, name_in(receipts[filed[number]].folder)
-                if not any(_could_be_one(name, each) for each in was):
-                    raise UserError(
-                        f"Participant {number} was {was[0]} in {lesson}, but is {name} here. Is "
-                        "this another assignment's zip? Nothing was filed."
-                    )
-            namesakes = named[name] or on_roster[str(name_words(name))]
-            shared = in_lesson[name] > 1 or any(people[each].has_namesake for each in namesakes)
-            student_id = filed.get(number) or by_email.get(email)
-            if not student_id and len(namesakes) == 1 and not shared:
-                other_email = email and people[namesakes[0]].email
-                student_id = None if other_email or is_anonymous(name) else namesakes[0]
-            if not student_id:
-                shared = shared or bool(namesakes) or is_anonymous(name)
-                student_id = self._new_id(f"{name} {number}".lower() if shared else name.lower())
-                people[student_id] = Person(name=name)
-                if shared and not email and not is_anonymous(name):
-                    self.notes[student_id] = NAMESAKE
-            for each in [*namesakes, student_id]:
-                people[each].has_namesake |= shared
-            people[student_id].email = people[student_id].email or email
-            students[number] = student_id
-        return students
+            student = links.found.get(number)
+            is_revealed = number in to_match and number in filed and self._is_blind(filed[number])
+            if not student and (is_revealed or number in needed and number not in filed):
+                new.has_namesake = names[words_of(new.name)] > 1
+                is_shared = new.has_namesake or words_of(new.name) in taken_names
+                student = self.add(new, number if is_shared or new.is_anonymous else "")
+                namesakes += [student] if is_shared and not new.email else []
+            if student and number in filed:
+                self.reveal(student, filed[number])
+            if student or number in filed:
+                ids.setdefault(number, student or "")
+                self._note_email(lesson, ids[number], new.email)
+        if namesakes:
+            self.remarks.append(
+                f"These share a name with another student, so each has a row of their own: "
+                f"{some_of(namesakes)}. Collect again with --sheet to tell them apart by email."
+            )
+        return {number: id_ for number, id_ in ids.items() if number in participants}
 
-    def of_team(self, name: str) -> str:
-        """The id that a group's work is filed under."""
-        return self._named_only.get(name) or self.add(Person(name=name))
+    def _filed(self, lesson: str, participants: dict[str, Person]) -> dict[str, str]:
+        """The ids of the numbers that this lesson has met. Raises if one is now somebody else's."""
+        receipts = self._roster.receipts.get(lesson, {})
+        filed = {r.lms_id: id_ for id_, r in receipts.items() if r.folder and not r.is_team}
+        for number in sorted(filed.keys() & participants.keys()):
+            old, new = self._roster.people[filed[number]], participants[number]
+            was = old.name, name_in(receipts[filed[number]].folder)
+            same_email = new.email and new.email == old.email
+            if not (old.is_anonymous or new.is_anonymous or same_email) and not any(
+                _could_be_one(new.name, each) for each in was
+            ):
+                raise UserError(
+                    f"Participant {number} was {was[0]} in {lesson}, but is {new.name} here. Is "
+                    "this another assignment's zip? Nothing was filed."
+                )
+        return filed
 
-    def add(self, person: Person) -> str:
-        student = self._new_id(person.key or person.name.lower())
+    def _is_blind(self, id_: str) -> bool:
+        return self._roster.people[id_].is_anonymous and id_ not in self._roster.same
+
+    def _says_who(self, new: Person, id_: str) -> bool:
+        """Whether it tells who has an id that was made for one lesson, for lack of an email."""
+        roster, old = self._roster, self._roster.people[id_]
+        is_for_one_lesson = sum(id_ in receipts for receipts in roster.receipts.values()) == 1
+        is_a_name_alone = not (old.identifiers or id_ in roster.listed or id_ in roster.same)
+        return self._is_blind(id_) or bool(new.email) and is_a_name_alone and is_for_one_lesson
+
+    def _note_email(self, lesson: str, id_: str, email: str) -> None:
+        person = self._roster.people[self._roster.student_of(id_)]
+        person.email = person.email or email
+        if email not in ("", person.email) and (receipt := self._roster.receipt(lesson, id_)):
+            receipt.note(f"the worksheet has {email}, not {person.email}; check whose work it is")
+
+    def reveal(self, student: str, other: str) -> None:
+        """The work under `other` is this student's. Formgrader lists it under their name."""
+        person = self._roster.people[other]
+        person.is_blind, person.name = person.is_anonymous, self._roster.people[student].name
+        self._roster.link(student, other)
+        self.remarks.append(f"{other} is {student}, and its work and marks are now theirs.")
+
+    def of_team(self, name: str, taken: Collection[str]) -> str:
+        """The id that a group's work is filed under. A group of that name may have had one."""
+        teams = self._roster.teams - set(taken)
+        earlier = (id_ for id_ in sorted(teams) if self._roster.people[id_].name == name)
+        return next(earlier, None) or self.add(Person(name=name))
+
+    def add(self, person: Person, number: str = "") -> str:
+        student = self._new_id(person.key or f"{person.name} {number}".lower())
         self._roster.people[student] = person
         return student
 
@@ -141,6 +176,13 @@ class StudentIds:
             student = f"{stem}-{copies}"
         self._taken.add(student.casefold())
         return student
+
+
+def _as_person(system: str, owner: Owner) -> Person:
+    ids = {system: owner.lms_id} if system in LASTING_IDS else {}
+    if owner.login:
+        ids[f"{system} login"] = owner.login
+    return Person(owner.lms_id, owner.name, ids=ids)
 
 
 def _could_be_one(name: str, other: str) -> bool:

@@ -10,21 +10,32 @@ from os.path import commonprefix
 from marginlab_grader.course.roster import Person
 from marginlab_grader.lms.archive import CannotRead, Entry
 from marginlab_grader.lms.class_lists import Listed, full_name, listed_in, present
+from marginlab_grader.lms.columns import Column
 from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
 from marginlab_grader.plumbing.sheets import Row, Sheet, header_with, tidy
 
-BLACKBOARD = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>_.+|\.txt)")
-BLACKBOARD_NAME = re.compile(r"^[^:\n]+: *(?P<name>.+) \((?P<id>[^()\s]+)\)\s*$", re.MULTILINE)
+# The word before the time is "attempt", in the site's language.
+BLACKBOARD = re.compile(
+    r"(?P<who>.+?)_(?P<word>[^_\d]+)_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>_.+|\.txt)"
+)
+BLACKBOARD_NAME = re.compile(
+    r"^[^:：\n]+[:：] *(?P<name>.+) \((?P<id>[^()\s]+)\)\s*$", re.MULTILINE
+)
 FILE_LINE = re.compile(r"^\s*Filename: *(.+?)\s*$", re.MULTILINE)
 # "Title [Total Pts: 15 Score] |4711", in any language.
-COLUMN = re.compile(r"(?P<title>.*?)\s*\[[^\[\]\d]*(?P<maximum>\d[\d.,]*)[^\[\]]*\]\s*\|\s*\d+")
-NOT_POINTS = re.compile(r"(Percentage|Letter|Text|Complete/Incomplete)\]", re.IGNORECASE)
+COLUMN = re.compile(
+    r"(?P<title>.*?)\s*\[(?P<label>[^\[\]\d]*)(?P<maximum>\d[\d.,]*)(?P<shown>[^\[\]]*)\]\s*\|\s*\d+"
+)
+CALCULATED = re.compile(r"[:：]\s*\w")  # "Total Pts: up to 45"
+NOT_POINTS = re.compile(r"%|p(er|our|or|ro)[cz]ent|lett|letra|buchstab|text|/", re.IGNORECASE)
 USUAL_PLACES = {"Last Name": 0, "First Name": 1, "Username": 2, "Student ID": 3}
 
 
 def blackboard_owners(entries: list[Entry]) -> Owners:
     """Assignment and user names may both hold underscores, so the split needs evidence."""
     matches = outermost_matches(BLACKBOARD, entries)
+    if len({match["word"] for match in matches.values()}) > 1:
+        return {}  # such as hw_ada_TIME and hw_bob_TIME, where that word is the student
     assignment = commonprefix([match["who"] for match in matches.values()]).rpartition("_")[0]
     receipts = {entry: _text(entry) for entry, match in matches.items() if match["rest"] == ".txt"}
     names = {}
@@ -95,11 +106,18 @@ def blackboard_people(sheet: Sheet) -> dict[str, Listed]:
     return listed_in(sheet, people)
 
 
-def blackboard_columns(sheet: Sheet) -> dict[int, tuple[str, str]]:
-    """The title and the maximum of each column that takes points."""
-    found = {i: COLUMN.fullmatch(tidy(cell)) for i, cell in enumerate(sheet.header)}
-    return {
-        i: (match["title"], match["maximum"])
-        for i, match in found.items()
-        if match and not NOT_POINTS.search(match[0])
-    }
+def blackboard_columns(sheet: Sheet) -> dict[int, Column]:
+    columns = {}
+    for place, cell in enumerate(sheet.header):
+        if match := COLUMN.fullmatch(tidy(cell)):
+            column = columns[place] = Column(match["title"], match["maximum"])
+            has_percents = any(row[place].strip().endswith("%") for row in sheet.rows)
+            if CALCULATED.search(match["label"]):
+                column.is_calculated = True
+                column.refusal = "Blackboard calculates it from other columns"
+            elif has_percents or NOT_POINTS.search(match["shown"]):
+                column.refusal = (
+                    f"it is shown as {match['shown'].strip() or 'a percentage'}, not as points. "
+                    "Set its Primary Display to Score, and download the sheet again"
+                )
+    return columns

@@ -5,6 +5,7 @@ import re
 from marginlab_grader.course.roster import Person
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.class_lists import EMAIL_TITLES, Listed, full_name, listed_in, present
+from marginlab_grader.lms.columns import Column
 from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
 from marginlab_grader.plumbing.dates import read_time
 from marginlab_grader.plumbing.sheets import Sheet, header_with, tidy
@@ -13,6 +14,7 @@ BRIGHTSPACE = re.compile(
     r"(?P<folder>(?P<id>\d+)-\d+ ?- (?P<name>.+?) ?- "
     r"(?P<time>(?:(?!- ).)*\d{4}(?:(?! - ).)*))(?: - (?P<file>.+))?"
 )
+WITH_A_LOGIN = re.compile(r"\S+ - .+")  # some sites put the user name before the name
 COLUMN = re.compile(
     r"(?i)(?P<title>.+?) Points Grade(?: ?<.*?MaxPoints: ?(?P<maximum>[\d.,]+).*>)?"
 )
@@ -21,14 +23,16 @@ find_header = header_with({"orgdefinedid"}, {"username", END_OF_LINE.casefold()}
 
 
 def brightspace_owners(entries: list[Entry]) -> Owners:
-    owners = {}
-    for entry, match in outermost_matches(BRIGHTSPACE, entries).items():
+    owners, matches = {}, outermost_matches(BRIGHTSPACE, entries)
+    have_logins = all(WITH_A_LOGIN.fullmatch(match["name"]) for match in matches.values())
+    for entry, match in matches.items():
+        login, _, name = match["name"].partition(" - ") if have_logins else ("", "", match["name"])
         try:
             time, warning = read_time(match["time"]), ""
         except ValueError as why:
             time, warning = None, f"could not read the time {match['time']!r}: {why}"
         owners[entry] = Owner(
-            match["id"], match["name"], time, file=match["file"] or "", warning=warning
+            match["id"], name, time, file=match["file"] or "", warning=warning, login=login
         )
     return owners
 
@@ -47,7 +51,6 @@ def brightspace_people(sheet: Sheet) -> dict[str, Listed]:
     return listed_in(sheet, people)
 
 
-def brightspace_columns(sheet: Sheet) -> dict[int, tuple[str, str]]:
-    """The title and the maximum, if it is stated, of each column that takes points."""
+def brightspace_columns(sheet: Sheet) -> dict[int, Column]:
     found = {i: COLUMN.fullmatch(tidy(cell)) for i, cell in enumerate(sheet.header)}
-    return {i: (match["title"], match["maximum"] or "") for i, match in found.items() if match}
+    return {i: Column(each["title"], each["maximum"] or "") for i, each in found.items() if each}

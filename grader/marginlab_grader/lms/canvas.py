@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, takewhile
 from pathlib import Path
 
-from marginlab_grader.course.roster import Person
+from marginlab_grader.course.roster import ANONYMOUS_IN_CANVAS, Person
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.class_lists import (
     Listed,
@@ -63,7 +63,7 @@ def canvas_owners(entries: list[Entry], known: Collection[str]) -> Owners:
 
 def _readings(match: re.Match[str]) -> list[Owner]:
     """A name may end in a number, as in team_1, and a student's file may begin with one."""
-    lms_id = match["id"] or f"anon-{match['anonymous']}"
+    lms_id = match["id"] or ANONYMOUS_IN_CANVAS + match["anonymous"]
     late, serial = bool(match["late"] or match["early"]), int(match["serial"] or 0)
     first = Owner(lms_id, match["name"] or "", serial=serial, late=late, file=match["file"] or "")
     rest = re.fullmatch(AFTER_ID, f"_{first.file}")

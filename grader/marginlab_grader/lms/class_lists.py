@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from marginlab_grader.course.people import Links, loose
-from marginlab_grader.course.roster import Person, same_name
+from marginlab_grader.course.names import loose, same_name
+from marginlab_grader.course.people import Links
+from marginlab_grader.course.roster import Person
 from marginlab_grader.plumbing.sheets import Row, Sheet
 from marginlab_grader.standings.rows import LessonStandings
 

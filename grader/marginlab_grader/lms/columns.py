@@ -2,12 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from marginlab_grader.course.lessons import topic_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import Row, Sheet, tidy
 
 NO_MARK = ("", "-", "ex", "needs grading", "in progress")
+
+
+@dataclass
+class Column:
+    """A column of marks whose header describes it."""
+
+    title: str
+    maximum: str  # as it is written; "" if it is not
+    refusal: str = ""  # why it takes no points
+    is_calculated: bool = False
 
 
 def named_for(lesson: str, titles: dict[int, str]) -> list[int]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from marginlab_grader.lms import blackboard, brightspace
 from marginlab_grader.lms.class_lists import rows_by_student
-from marginlab_grader.lms.columns import column_for
+from marginlab_grader.lms.columns import Column, asked_for, column_for, named_for
 from marginlab_grader.lms.fill import fill_column
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import Sheet, read_sheet
@@ -40,10 +40,9 @@ def grade_centre_sheet(
     sheet = read_sheet(path, kind, find_header)
     sheet.delimiter = ","  # the only one that either takes in a .csv
     listed, columns, notes = read_people(sheet), read_columns(sheet), []
-    titles = {i: name for i, (name, _) in columns.items()}
     for standings in lessons:
-        column = column_for(sheet, titles, sheet.rows, standings.lesson, all_lessons, title)
-        stated = columns[column][1]
+        column = _column_that_takes_points(sheet, columns, standings.lesson, all_lessons, title)
+        stated = columns[column].maximum
         maximum = sheet.maximum(stated) if stated else standings.maximum
         rows_of, by_name = rows_by_student(listed, standings)
         notes += fill_column(sheet, column, maximum, standings, rows_of) + by_name
@@ -51,3 +50,23 @@ def grade_centre_sheet(
             notes.append(f"{sheet.header[column]!r} states no maximum, so marks are not scaled")
     sheet.keep_as_text("Last Name", "First Name")
     return sheet, notes
+
+
+def _column_that_takes_points(
+    sheet: Sheet, columns: dict[int, Column], lesson: str, lessons: Sequence[str], asked: str | None
+) -> int:
+    """A calculated column may sum up the lesson's own, so unasked it is only passed over."""
+    titles = {i: each.title for i, each in columns.items() if asked or not each.is_calculated}
+    usable = {i: title for i, title in titles.items() if not columns[i].refusal}
+    meant = asked_for(sheet, titles, asked) if asked else named_for(lesson, titles)
+    causes = {
+        i: f"{sheet.header[i]!r} takes no marks: {each.refusal}."
+        for i, each in columns.items()
+        if each.refusal
+    }
+    if meant and not usable.keys() & meant:
+        raise UserError(f"In {sheet.name}, {causes[meant[0]]}")
+    try:
+        return column_for(sheet, usable, sheet.rows, lesson, lessons, asked)
+    except UserError as error:
+        raise UserError("\n".join([str(error), *causes.values()])) from None

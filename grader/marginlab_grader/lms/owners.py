@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from marginlab_grader.lms.archive import Entry
+from marginlab_grader.record.facts import LmsLateness
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,9 @@ class Owner:
     is_receipt: bool = False  # the LMS's own note about an attempt
     warning: str = ""
     group: str = ""
+    login: str = ""  # the user name, where the download gives it beside a number of its own
+    is_draft: bool | None = None  # None if the LMS does not say
+    lateness: LmsLateness | None = None
     filed_by: str = ""  # the account that really wrote it, if that is another's
     arrived: datetime | None = None  # when it really came, if that is later than `time`
 

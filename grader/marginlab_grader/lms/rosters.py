@@ -8,9 +8,7 @@ from marginlab_grader.lms import blackboard, brightspace, canvas
 from marginlab_grader.lms.class_lists import EMAIL_TITLES, Listed, full_name, listed_in, present
 from marginlab_grader.lms.moodle import worksheet
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.sheets import Row, Sheet, header_with, read_sheet
-
-FindHeader = Callable[[list[Row]], int | None]
+from marginlab_grader.plumbing.sheets import FindHeader, Row, Sheet, header_with, read_sheet
 
 
 def _plain_people(sheet: Sheet) -> dict[str, Listed]:
@@ -48,18 +46,14 @@ KINDS: dict[str, tuple[FindHeader, Callable[[Sheet], dict[str, Listed]]]] = {
 
 def read_roster(path: Path) -> tuple[str, list[Person]]:
     """What kind of file it is, and who is in it."""
-    kind = ""
 
-    def find_any_header(rows: list[Row]) -> int | None:
-        nonlocal kind
-        for name, (find_header, _) in KINDS.items():
-            if (start := find_header(rows)) is not None:
-                kind = name
-                return start
-        return None
+    def first_that_fits(rows: list[Row]) -> tuple[str, int | None]:
+        starts = ((kind, find_header(rows)) for kind, (find_header, _) in KINDS.items())
+        return next((each for each in starts if each[1] is not None), ("", None))
 
     expected = "an LMS's gradebook sheet, or a table with the columns student and name"
-    sheet = read_sheet(path, expected, find_any_header)
+    sheet = read_sheet(path, expected, lambda rows: first_that_fits(rows)[1])
+    kind, _ = first_that_fits([sheet.header, *sheet.rows])
     if not (listed := KINDS[kind][1](sheet)):
         raise UserError(f"{path} lists no student. Nothing was changed.")
     nameless = [each for each in listed.values() if not each.person.name]

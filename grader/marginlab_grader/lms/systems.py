@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
+from marginlab_grader.course.roster import HAND_MADE
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.blackboard import blackboard_owners
 from marginlab_grader.lms.brightspace import brightspace_owners
@@ -29,4 +30,4 @@ def find_owners(
     for system, read in systems.items():
         if (owners := read(entries)) and 2 * len(owners) >= len(work):
             return system, owners
-    return "hand-made", owners_by_hand(entries, archive_name, titles, known)
+    return HAND_MADE, owners_by_hand(entries, archive_name, titles, known)

@@ -87,7 +87,7 @@ def write_feedback(
         if held := sum(row.status == "held" for row in standings.students):
             notes.append(f"{held} of them say that something is held for you to decide.")
         if moodle_zip:
-            notes += [*said, f"Wrote {moodle_zip}"]
+            notes += [f"Wrote {moodle_zip}", *said]
     return notes
 
 

@@ -7,16 +7,11 @@ from pathlib import Path, PurePosixPath
 from marginlab_grader.course.roster import Receipt
 from marginlab_grader.lms.brightspace import BRIGHTSPACE
 from marginlab_grader.lms.canvas import CANVAS
+from marginlab_grader.lms.uploading import WHERE_FEEDBACK_GOES
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import zipped
 from marginlab_grader.record.contents import Record
 from marginlab_grader.standings.rows import LessonStandings, Standing
-
-WHERE_TO_UPLOAD = {
-    "Moodle": "Upload multiple feedback files in a zip",
-    "Brightspace": "Add Feedback Files",
-    "Canvas": "Re-Upload Submissions",
-}
 
 
 def feedback_zip(
@@ -26,20 +21,22 @@ def feedback_zip(
     groups_page: Callable[[Standing], str],
 ) -> tuple[bytes, list[str]]:
     """`pages` are by student. Also returns what the instructor should be told."""
-    of_lesson = record.roster.receipts.get(standings.lesson, {})
+    lesson = standings.lesson
+    of_lesson = record.roster.receipts.get(lesson, {})
     found = (row.receipt or of_lesson.get(row.work_of) for row in standings.students)
     systems = [receipt.system for receipt in found if receipt]
-    if not (takers := [each for each in systems if each in WHERE_TO_UPLOAD]):
+    if not (takers := [each for each in systems if each in WHERE_FEEDBACK_GOES]):
         raise UserError(
             f"{standings.lesson} was not collected from Moodle, Brightspace or Canvas, so there is "
             "no zip for it. Blackboard takes no feedback files in bulk."
         )
     system, notes, files = max(set(takers), key=takers.count), [], {}
     for row in (each for each in standings.students if each.student in pages):
-        whose, page = row.student, pages[row.student].read_bytes()
-        if row.group and row.work_of in row.group.teams:  # the LMS knows only the group's folder
+        whose, page = record.roster.id_in(lesson, row.student), pages[row.student].read_bytes()
+        is_a_teams = bool(row.group and row.work_of in row.group.teams)
+        if is_a_teams:  # the LMS knows only the group's folder
             whose = row.work_of
-        if row.group and (whose != row.student or system == "Canvas"):  # every member sees it
+        if row.group and (is_a_teams or system == "Canvas"):  # every member sees it
             page = groups_page(row).encode(errors="replace")
         attempts = [row.card.attempt] if row.card and whose == row.work_of else []
         entries = [
@@ -50,7 +47,7 @@ def feedback_zip(
             files[file[0]] = file[1]
         else:
             notes.append(f"{row.label} did not hand in through {system}, and is not in the zip.")
-    return zipped(files), [*notes, f"In {system}, choose {WHERE_TO_UPLOAD[system]}."]
+    return zipped(files), [*notes, WHERE_FEEDBACK_GOES[system]]
 
 
 def _file_for(

@@ -50,5 +50,7 @@ def _needs(standings: LessonStandings) -> Iterator[Need]:
     for status in ("held", "unreadable", "wrong lesson"):
         found = [row for row in rows if row.status == status]
         yield from need(status, found, "explain {lesson} {student}")
+    in_doubt = [row for row in rows if row.work and row.term_doubts]
+    yield from need("may be another student", in_doubt, "roster --same ID {student}")
     unmarked = [row for row in rows if row.status == "not yet marked"]
     yield from need("to mark", unmarked, "mark {lesson} --out marking")

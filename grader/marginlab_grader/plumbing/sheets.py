@@ -13,14 +13,17 @@ import webencodings
 
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.words import plain_number
+from marginlab_grader.plumbing.workbooks import read_workbook
 
 Row = list[str]
+FindHeader = Callable[[list[Row]], int | None]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 NUMBER = re.compile(r"\d+([.,]\d+)?")
 THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 ROUNDED_BY_EXCEL = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
 INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\ufeff]")
 MOST_MB = 50
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def tidy(cell: str) -> str:
@@ -39,7 +42,8 @@ def _as_title(cell: str) -> str:
 
 def plain_id(cell: str) -> str:
     """An id without what a spreadsheet adds to keep it text, or to show it as a number."""
-    text = re.sub(r'^="(.*)"$', r"\1", tidy(cell).removeprefix("'"))
+    text = re.sub(r"\d", lambda digit: str(int(digit[0])), unicodedata.normalize("NFKC", cell))
+    text = re.sub(r'^="(.*)"$', r"\1", tidy(text).removeprefix("'"))
     text = re.sub(r"^([\d.,\s']+)[.,]00?$", r"\1", text)
     return re.sub(r"\D", "", text) if re.fullmatch(r"\d{1,3}([.,\s'’]\d{3})+", text) else text
 
@@ -116,31 +120,63 @@ class Sheet:
         return csv_bytes([self.header, *self.rows], self.delimiter)
 
 
-def read_sheet(path: Path, kind: str, find_header: Callable[[list[Row]], int | None]) -> Sheet:
-    """The table from its header row on, with the delimiter under which that row is widest."""
+def read_sheet(path: Path, kind: str, find_header: FindHeader) -> Sheet:
+    """The table from its header row on, whether the file is text or an .xlsx workbook."""
     if path.stat().st_size > MOST_MB * 2**20:
         raise UserError(f"{path} is over the limit of {MOST_MB} MB for a table.")
-    try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
-    except UnicodeDecodeError:
-        raise UserError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
-    readings = []
-    for delimiter in ",;\t":
-        rows, is_whole = _rows(text, delimiter)
-        if (start := find_header(list(rows.values()))) is not None:
-            header, *body = list(rows.values())[start:]
-            sheet = Sheet(str(path), delimiter, header, body, list(rows)[start + 1 :])
-            readings.append((sheet, 0 if is_whole else max(rows) + 1))
-    if not readings:
+    content = path.read_bytes()
+    if content.startswith(OLD_EXCEL):
+        raise UserError(
+            f'{path} is an old or locked Excel file. Save it as .xlsx or "CSV UTF-8", with no '
+            "password."
+        )
+    if content.startswith(ZIP):
+        sheet = _in_workbook(path, find_header)
+    else:
+        sheet = _in_text(path, content, find_header)
+    if sheet is None:
         raise UserError(f"{path} is not {kind}.")
-    sheet, damaged_row = max(readings, key=lambda reading: len(reading[0].header))
-    if damaged_row:
-        raise sheet.error(damaged_row, "its quotation marks do not pair up.")
     for number, row in sheet.numbered():
         if any(map(tidy, row[len(sheet.header) :])):
             raise sheet.error(number, "it has more cells than the header.")
         row += [""] * (len(sheet.header) - len(row))
     return sheet
+
+
+def _in_workbook(path: Path, find_header: FindHeader) -> Sheet | None:
+    tabs = read_workbook(path).items()
+    found = {name: sheet for name, rows in tabs if (sheet := _table(path, ",", rows, find_header))}
+    if len(found) > 1:
+        raise UserError(f"{path} has such a table on several sheets: {', '.join(found)}. Keep one.")
+    return next(iter(found.values()), None)
+
+
+def _in_text(path: Path, content: bytes, find_header: FindHeader) -> Sheet | None:
+    """With the delimiter under which the header is widest."""
+    try:
+        text, _ = webencodings.decode(content, "utf-8", errors="strict")
+    except UnicodeDecodeError:
+        raise UserError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    readings = []
+    for delimiter in ",;\t":
+        rows, is_whole = _rows(text, delimiter)
+        if sheet := _table(path, delimiter, rows, find_header):
+            readings.append((sheet, 0 if is_whole else max(rows) + 1))
+    if not readings:
+        return None
+    sheet, damaged_row = max(readings, key=lambda reading: len(reading[0].header))
+    if damaged_row:
+        raise sheet.error(damaged_row, "its quotation marks do not pair up.")
+    return sheet
+
+
+def _table(
+    path: Path, delimiter: str, rows: dict[int, Row], find_header: FindHeader
+) -> Sheet | None:
+    if (start := find_header(list(rows.values()))) is None:
+        return None
+    header, *body = list(rows.values())[start:]
+    return Sheet(str(path), delimiter, header, body, list(rows)[start + 1 :])
 
 
 def _rows(text: str, delimiter: str) -> tuple[dict[int, Row], bool]:
@@ -155,7 +191,7 @@ def _rows(text: str, delimiter: str) -> tuple[dict[int, Row], bool]:
     return rows, True
 
 
-def header_with(*choices: set[str]) -> Callable[[list[Row]], int | None]:
+def header_with(*choices: set[str]) -> FindHeader:
     """Finds the first row that has all the titles of any one choice."""
 
     def find(rows: list[Row]) -> int | None:

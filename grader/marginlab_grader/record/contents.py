@@ -26,6 +26,7 @@ class Record:
         self.rubrics: dict[Place, list[facts.Rubric]] = defaultdict(list)
         self.settled: set[Place] = set()
         self.due: dict[str, str] = {}
+        self.due_in_lms: dict[str, str] = {}
         self.granted: dict[Place, float] = {}
         self.flagged: dict[Place, bool] = {}
         self.sent: dict[Place, facts.Sent] = {}
@@ -51,6 +52,10 @@ class Record:
                 self.roster.receipts.setdefault(fact.lesson, {})[fact.student] = fact.receipt
             case facts.Named():
                 self.roster.people[fact.student] = fact.person
+            case facts.Linked():
+                self.roster.link(fact.student, fact.other)
+            case facts.DueInLms():
+                self.due_in_lms[fact.lesson] = fact.time
             case facts.Sent():
                 self.sent[fact.lesson, fact.student] = fact
             case facts.Started():
@@ -106,5 +111,8 @@ class Record:
             for student, receipt in receipts.items():
                 if receipt != self.roster.receipts.get(lesson, {}).get(student):
                     yield facts.Received(lesson, student, receipt)
+        for other, student in roster.same.items():
+            if student != self.roster.same.get(other):
+                yield facts.Linked(student, other)
         if roster.listed != self.roster.listed:
             yield facts.ClassList(roster.listed)

@@ -26,6 +26,13 @@ class Named(Fact):
     person: Person
 
 
+class Linked(Fact):
+    """`other` is another id of this student. If the two are equal, it is its own student again."""
+
+    student: str
+    other: str
+
+
 class ClassList(Fact):
     students: list[str]
 
@@ -43,6 +50,14 @@ class Received(Fact):
     receipt: Receipt
 
 
+class LmsLateness(Struct, frozen=True):
+    """How many seconds late the LMS calls a hand-in. Both are 0 if it calls it on time."""
+
+    least: int
+    most: int
+    after: str = ""  # the end of the extension that it counts from; "" for the lesson's due time
+
+
 class Attempt(Fact):
     """One notebook with the files beside it. It is recorded again when it is amended."""
 
@@ -57,6 +72,8 @@ class Attempt(Fact):
     typed_time: str | None = None  # as a person wrote it, in place of that
     serial: int = 0  # Canvas's attachment id, which grows with time
     late: bool = False  # the LMS says so
+    lms_lateness: LmsLateness | None = None
+    is_draft: bool = False  # the student had not submitted it
     filed_by: str = ""  # the account that wrote it into the exchange, if not the student's own
     arrived: str = ""  # in UTC, when it reached the exchange, if that is later than its time
     by_hand: bool = False  # put in submitted/, over whatever was filed before
@@ -164,6 +181,11 @@ class Flagged(Fact):
     is_flagged: bool  # by Formgrader's button
 
 
+class DueInLms(Fact):
+    lesson: str
+    time: str  # in UTC; "" if it has none
+
+
 class Sent(Fact):
     """What an export for an LMS, or a push, gave it."""
 
@@ -221,8 +243,8 @@ class Move(Fact):
 
 
 AnyFact = (
-    (Started | Named | ClassList | Enrolled | Received | Attempt | Grading)
+    (Started | Named | Linked | ClassList | Enrolled | Received | Attempt | Grading)
     | (ManualMark | Comment | ExtraCredit | Rubric)
-    | (Chosen | Settled | DueDate | Granted | Flagged)
+    | (Chosen | Settled | DueDate | DueInLms | Granted | Flagged)
     | (Sent | CanvasAssignment | LeftInCanvas | EarlierSlots | Move)
 )

@@ -2,7 +2,7 @@
 
 1. An attempt that a person chose with `attempts --use` counts.
 2. With no [late], or with no late attempt, the latest counts. Blank or damaged work does not
-   replace answers.
+   replace answers. A draft never counts once later work has been submitted.
 3. Otherwise the latest attempt that was on time and every late one are rivals, and the highest
    total after its penalty counts. A tie goes to the attempt that spends fewer slip days, and then
    to the earlier.
@@ -47,6 +47,7 @@ def choose(
         if chosen and card.attempt.key == (chosen.lesson, chosen.student, chosen.attempt):
             return Choice(card, "chosen")
     hand_ins = distinct_hand_ins(cards)
+    hand_ins = [card for card in hand_ins if not _is_an_old_draft(card, hand_ins)]
     if len(hand_ins) == 1:
         return Choice(hand_ins[0], "only")
     latest = _latest(hand_ins)
@@ -103,6 +104,11 @@ class _Contest:
         return sum(self.deadlines.slip_days_spent(each, card, days) for each, days in members)
 
 
+def _is_an_old_draft(card: Scorecard, cards: list[Scorecard]) -> bool:
+    submitted = (each for each in cards if has_answers(each.attempt) and not each.attempt.is_draft)
+    return card.attempt.is_draft and any(is_later(each, card) for each in submitted)
+
+
 def _is_late(card: Scorecard, deadlines: Deadlines, left: SlipDays) -> bool:
     """For any member. Where no lateness can be worked out, the LMS's word is taken."""
     each_members = (deadlines.lateness(member, card.time, 0) for member in left)
@@ -149,7 +155,7 @@ def is_later(card: Scorecard, other: Scorecard) -> bool:
     A notebook that was put in submitted/ by hand is later than all that was filed before it.
     """
     one, two = card.attempt, other.attempt
-    is_one_students = one.student == two.student
+    is_one_students = card.owner == other.owner
     if is_one_students and max(one, two, key=lambda each: each.hand_in).by_hand:
         return one.hand_in > two.hand_in
     if card.time and other.time and card.time != other.time:

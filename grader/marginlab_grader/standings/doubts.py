@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.standings.choice import Choice
-from marginlab_grader.standings.lateness import Deadlines
+from marginlab_grader.standings.lateness import Deadlines, shown
+from marginlab_grader.standings.scorecards import Scorecard
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,58 @@ def doubts_about_time(choice: Choice, deadlines: Deadlines) -> Iterator[Doubt]:
         elif attempt.late and card is choice.counts:
             cause = "the LMS says that it is late, but its time is unknown"
             yield Doubt(name, cause, f"{remedy}, or use `marginlab canvas pull`")
+
+
+def doubts_about_lateness(
+    choice: Choice, deadlines: Deadlines, members: Collection[str]
+) -> Iterator[Doubt]:
+    """The LMS's own lateness is a check on the course's zone and on [due]."""
+    if not (deadlines.can_cost_points and deadlines.due):
+        return
+    for card in choice.rivals or [choice.counts]:
+        attempt = card.attempt
+        if not (card.time and (card.earned or card.unmarked)) or attempt.typed_time is not None:
+            continue
+        for said in filter(None, (_disagreement(card, deadlines, each) for each in members)):
+            time = shown(card.time.astimezone(deadlines.timezone))
+            yield Doubt(
+                f"the lateness of {attempt.student}/{attempt.number}: {attempt.time}, {said}",
+                f"{said}, but here attempt {attempt.number} is dated {time} and the lesson is due "
+                f"{shown(deadlines.due)}",
+                f"Check [due] and the timezone, {deadlines.timezone}, in marginlab.toml. Moodle's "
+                "worksheet must be downloaded in that zone; collect with it again",
+            )
+
+
+def _disagreement(card: Scorecard, deadlines: Deadlines, student: str) -> str:
+    """What the LMS says, if that makes another number of late days."""
+
+    def days_late(time: datetime | None) -> int:
+        lateness = deadlines.lateness(student, time, 0)
+        return lateness.days if lateness else 0
+
+    assert card.time and deadlines.due
+    days, said = days_late(card.time), card.attempt.lms_lateness
+    if due := deadlines.due_in_canvas(student):
+        agrees = deadlines.policy.days_late(card.time, due) == days
+        return "" if agrees else f"Canvas has it due {shown(due)}"
+    if said is None:
+        return ""
+    start = (deadlines.read(said.after) or deadlines.due).astimezone(UTC)
+    fewest = days_late(start + timedelta(seconds=said.least)) if said.least else 0
+    if fewest <= days <= days_late(start + timedelta(seconds=said.most)):
+        return ""
+    return f"Moodle calls it {f'{timedelta(seconds=said.least)} late' if said.least else 'on time'}"
+
+
+def doubts_about_drafts(choice: Choice) -> Iterator[Doubt]:
+    for attempt in (card.attempt for card in choice.in_play if card.attempt.is_draft):
+        if choice.why != "chosen":
+            yield Doubt(
+                f"the draft {attempt.student}/{attempt.number}",
+                f"attempt {attempt.number} is a draft, which was not submitted in Moodle",
+                "Once it is submitted, collect again with --sheet",
+            )
 
 
 def doubts_about_the_exchange(

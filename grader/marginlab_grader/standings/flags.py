@@ -20,7 +20,7 @@ GIVE_A_TIME = "Put its time in timestamp.txt beside the notebook in submitted/"
 
 
 def add_flags(record: Record, sources: Sources, standings: LessonStandings) -> None:
-    lesson, listed = standings.source, set(record.roster.listed)
+    lesson, listed = standings.source, set(map(record.roster.student_of, record.roster.listed))
     receipts = record.roster.receipts.get(lesson.name, {})
     for row in standings.students:
         if (work := row.work) is None:
@@ -31,7 +31,7 @@ def add_flags(record: Record, sources: Sources, standings: LessonStandings) -> N
             settle = f"`marginlab settle {lesson.name} {row.student}` accepts the total as it is"
             row.flags += [f"{each.cause}. {each.remedy}. Or {settle}" for each in row.doubts]
             row.flags += _about_lateness(row, work, sources, standings)
-            row.flags += receipts[row.work_of].notes if row.work_of in receipts else []
+            row.flags += receipts[row.work_of].all_notes if row.work_of in receipts else []
             row.flags += about_attempts(work, lesson.name)
             row.flags += _about_marks_left_behind(record, work, standings)
         if listed and row.student not in listed:
@@ -110,6 +110,8 @@ def _why_no_penalty(
     if attempt.late:
         applied = f"a penalty of {plain_number(row.penalty)}" if row.penalty else "no penalty"
         return f"late, by Canvas's mark; {applied} applied"
+    if attempt.lms_lateness and attempt.lms_lateness.least and not standings.deadlines.due:
+        return "late, by Moodle's worksheet, but the lesson has no time under [due]; no penalty"
     if row.card and row.lateness and row.lateness.days and not standings.deadlines.has_policy:
         return "late, but the course has no [late] policy; no penalty applied"
     return ""
@@ -132,7 +134,7 @@ def about_attempts(work: Work, lesson: str) -> Iterator[str]:
         elif card in work.in_play:
             if card.is_current and counts.is_current and card.unmarked:
                 yield f"{name} could still earn more, so it needs marking too"
-        elif other.student != counted.student:
+        elif card.owner != counts.owner:
             partners |= {other.student} if not rivals else set()
         elif other.hand_in == counted.hand_in:
             if other.problem or other.work != counted.work:

@@ -12,27 +12,35 @@ class Group:
     name: str
     members: list[str] = field(default_factory=list)
     teams: list[str] = field(default_factory=list)  # ids in submitted/ that name the group itself
+    other_ids: list[str] = field(default_factory=list)  # of the members
 
     @property
     def everyone(self) -> list[str]:
-        return [*self.members, *self.teams]
+        return [*self.members, *self.teams, *self.other_ids]
 
 
 def groups_of(roster: Roster, lesson: Lesson) -> list[Group]:
     """partners.csv overrules the LMS. A group that has the same name in both is one group."""
     receipts = roster.receipts.get(lesson.name, {})
-    names = {student: receipt.group for student, receipt in receipts.items() if receipt.group}
-    names |= lesson.partners
+    names = {roster.student_of(id_): each.group for id_, each in receipts.items() if each.group}
+    # The LMS's names are compared whole. Case is overlooked only in what a person typed.
+    in_the_lms = set(names.values())
+    spelling = {name.casefold(): name for name in sorted(in_the_lms)}
+    for student, name in lesson.partners.items():
+        names[student] = name if name in in_the_lms else spelling.setdefault(name.casefold(), name)
     groups: dict[str, Group] = {}
     for student, name in sorted(names.items()):
-        group = groups.setdefault(name.casefold(), Group(name))
+        group = groups.setdefault(name, Group(name))
         is_team = student in receipts and receipts[student].is_team
         (group.teams if is_team else group.members).append(student)
     named_for = defaultdict(set)  # a download may name the group, and not its members
-    for student in receipts.keys() - names.keys() - set(roster.listed):
+    for student in receipts.keys() - names.keys() - set(roster.listed) - roster.same.keys():
         if roster.listed or receipts[student].system == "Moodle":
-            for name in (roster.person(student).name, roster.person(student).key):
+            for name in (student, roster.person(student).name, roster.person(student).key):
                 named_for[name.casefold()].add(student)
     for name, group in groups.items():
-        group.teams += [] if name.isdigit() else sorted(named_for[name])
-    return [group for group in groups.values() if group.members and len(group.everyone) > 1]
+        group.teams += [] if name.isdigit() else sorted(named_for.pop(name.casefold(), ()))
+    found = [each for each in groups.values() if each.members and len(each.everyone) > 1]
+    for group in found:
+        group.other_ids = [id_ for each in group.members for id_ in roster.ids_of(each)[1:]]
+    return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from marginlab_grader.course.policy.late import DAY, LatePolicy, seconds_between
+from marginlab_grader.course.times import read_hand_in_time
 from marginlab_grader.notebook.joined import cell_names, places_in
 from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.record.contents import Record
@@ -50,8 +51,8 @@ class Lateness:
         if after_due and not self.days:
             verdict = f"on time, within the {self.policy.grace_minutes:g} minutes of grace"
         lines = [
-            f"Due {_shown(self.due)}{moved}. "
-            f"Handed in {_shown(self.time.astimezone(self.due.tzinfo))}: {verdict}."
+            f"Due {shown(self.due)}{moved}. "
+            f"Handed in {shown(self.time.astimezone(self.due.tzinfo))}: {verdict}."
         ]
         if self.too_late:
             lines.append(f"Work more than {_days(self.policy.last_day or 0)} late earns 0.")
@@ -71,30 +72,63 @@ class Lateness:
 
 
 class Deadlines:
-    """One lesson's. marginlab.toml and extensions.csv overrule what was set through nbgrader."""
+    """One lesson's. marginlab.toml and extensions.csv overrule nbgrader, and all three the LMS."""
 
     def __init__(self, record: Record, sources: Sources, lesson: Lesson) -> None:
         self._record, self._sources, self._lesson = record, sources, lesson
         self.policy, self.due = sources.late or LatePolicy(), lesson.due
         if self.due is None and (time := record.due.get(lesson.name)):
             self.due = datetime.fromisoformat(time).replace(tzinfo=UTC).astimezone(sources.timezone)
+        self._due_in_lms = self.read(record.due_in_lms.get(lesson.name, ""))
+        self.due, self.timezone = self.due or self._due_in_lms, sources.timezone
         self.has_policy = bool(sources.late or sources.plugin)
         has_penalty = self.policy.percent_per_day or self.policy.last_day is not None
         self.can_cost_points = bool(self.due and (has_penalty or sources.plugin))
 
+    def read(self, written: str) -> datetime | None:
+        """A time that the LMS wrote, in the course's zone."""
+        time = read_hand_in_time(written, self._sources.timezone)
+        return time and time.astimezone(self._sources.timezone)
+
     def is_excused(self, student: str) -> bool:
-        return self._lesson.extensions.get(student, 0.0) is None
+        if student in self._lesson.extensions:
+            return self._lesson.extensions[student] is None
+        receipt = self._record.roster.receipt(self._lesson.name, student)
+        return bool(receipt and receipt.is_excused)
+
+    def _days_given_here(self, student: str) -> float | None:
+        if student in self._lesson.extensions:
+            return self._lesson.extensions[student] or 0.0
+        ids = self._record.roster.ids_of(student)
+        return max(self._record.granted.get((self._lesson.name, id_), 0.0) for id_ in ids) or None
+
+    def _own_due(self, student: str) -> datetime | None:
+        receipt = self._record.roster.receipt(self._lesson.name, student)
+        return self.read(receipt.own_due) if receipt and receipt.own_due else None
+
+    def due_in_canvas(self, student: str) -> datetime | None:
+        """None if it was not pulled, or if an extension that was given here overrules it."""
+        if self._due_in_lms is None or self._days_given_here(student) is not None:
+            return None
+        return self._own_due(student) or self._due_in_lms
+
+    def _due_for(self, student: str, due: datetime) -> datetime:
+        if (days := self._days_given_here(student)) is not None:
+            return due + days * DAY
+        return max(due, self._own_due(student) or due)
 
     def extension(self, student: str) -> float:
-        granted = self._record.granted.get((self._lesson.name, student), 0.0)
-        return self._lesson.extensions.get(student, granted) or 0.0
+        """In days."""
+        if (days := self._days_given_here(student)) is not None or self.due is None:
+            return days or 0.0
+        return round((self._due_for(student, self.due) - self.due) / DAY, 3)
 
     def lateness(self, student: str, time: datetime | None, slip_days_left: int) -> Lateness | None:
         """None unless both the time and the due time are known."""
         if time is None or self.due is None:
             return None
-        extension = self.extension(student)
-        return Lateness(self.policy, time, self.due + extension * DAY, extension, slip_days_left)
+        due = self._due_for(student, self.due)
+        return Lateness(self.policy, time, due, self.extension(student), slip_days_left)
 
     def slip_days_spent(self, student: str, card: Scorecard, slip_days_left: int) -> int:
         late = self.lateness(student, card.time, slip_days_left)
@@ -118,5 +152,5 @@ def _days(count: float) -> str:
     return f"{count:g} day{'' if count == 1 else 's'}"
 
 
-def _shown(time: datetime) -> str:
+def shown(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M}{f':{time:%S}' if time.second else ''} {time:%Z}"

@@ -40,7 +40,7 @@ def find_moves(record: Record, term: Term, time: str) -> list[Moved]:
         rows = {
             row.student: row for row in standings.students if row.work or row.status == "excused"
         }
-        for student in sorted(rows.keys() | last[lesson].keys()):
+        for student in sorted(rows.keys() | last[lesson].keys() - record.roster.same.keys()):
             row = rows.get(student) or Standing(student, Person())
             before = last[lesson].get(student)
             now = _snapshot(row, standings, before)
@@ -91,7 +91,9 @@ def _outline(state: Snapshot) -> object:
 def _changes(before: Snapshot, now: Snapshot, row: Standing) -> Iterator[str]:
     work = row.work
     if (before.status == "excused") != (now.status == "excused"):
-        yield f"{'' if now.status == 'excused' else 'no longer '}excused, by extensions.csv"
+        by_canvas = row.receipt and row.receipt.is_excused
+        excused = f"excused, by {'Canvas' if by_canvas else 'extensions.csv'}"
+        yield excused if now.status == "excused" else "no longer excused"
     if bool(before.cells) != bool(now.cells):
         yield "work was graded" if now.cells else "no graded work is theirs any more"
     elif work and before.attempt != now.attempt and work.choice.counts.grading:

@@ -28,7 +28,7 @@ def why_it_counts(work: Work) -> str:
     choice = work.choice
     if choice.why in WEIGHED:
         sums = ", ".join(_sum_of(work, card, penalty) for card, penalty in choice.rivals.items())
-        group = "by the group's largest penalty, " if len(work.everyone) > 1 else ""
+        group = "by the group's largest penalty, " if work.is_a_groups else ""
         return f"{WEIGHED[choice.why]}; {group}{sums}"
     best = choice.counts.attempt
     together = [c.attempt for c in work.cards_of(best.student) if c.attempt.hand_in == best.hand_in]
@@ -62,6 +62,8 @@ def describe_attempts(work: Work, student: str) -> list[str]:
         facts = [f"{card.time:%Y-%m-%d %H:%M:%S} UTC" if card.time else "no time"]
         if attempt.late:
             facts.append("late")
+        if attempt.is_draft:
+            facts.append("a draft")
         facts.append(attempt.problem or f"{attempt.answered} answered")
         if attempt.points is not None:
             facts.append(f"{attempt.points:g} automatic points")

@@ -29,7 +29,7 @@ StandingStatus = Literal[
     "unreadable",
     "wrong lesson",
     "missing",
-    "excused",  # from the whole lesson, by extensions.csv
+    "excused",  # from the whole lesson, by extensions.csv or by Canvas
 ]
 
 
@@ -44,6 +44,7 @@ class Work:
     in_play: list[Scorecard]  # the choice's, and those of any other outcome of earlier lessons
     to_grade: list[Scorecard]  # those that could count if a due time or the policy changed
     is_time_in_doubt: bool = False
+    is_a_groups: bool = False
 
     @property
     def shown(self) -> Scorecard:
@@ -72,12 +73,17 @@ class Standing:
     penalty: float = 0.0
     how_late: list[str] = field(default_factory=list)  # the arithmetic, in words for the student
     doubts: list[Doubt] = field(default_factory=list)
+    term_doubts: list[Doubt] = field(default_factory=list)  # these hold the term's total
     flags: list[str] = field(default_factory=list)
     sent: Sent | None = None
 
     @property
     def label(self) -> str:
         return f"{self.person.name} ({self.student})" if self.person.name else self.student
+
+    @property
+    def all_doubts(self) -> list[Doubt]:
+        return list(dict.fromkeys([*self.doubts, *self.term_doubts]))
 
     @property
     def grading(self) -> Grading | None:

@@ -59,6 +59,11 @@ class Scorecard:
     disputed: dict[str, dict[str, float]] = field(default_factory=dict)  # by cell, then partner
     unmarked: dict[Answer, float] = field(default_factory=dict)  # held ones too, with their points
     earned: float = 0.0
+    student: str = ""  # whose it is, if it is filed under another of their ids
+
+    @property
+    def owner(self) -> str:
+        return self.student or self.attempt.student
 
     @property
     def held(self) -> dict[str, Hold]:
@@ -78,6 +83,7 @@ def scorecards(
     for attempt in (a for each in everyone for a in record.attempts_of(lesson.name, each)):
         time = read_hand_in_time(attempt.written_time, sources.timezone)
         card = Scorecard(attempt, time, sum(lesson.points.values()))
+        card.student = record.roster.same.get(attempt.student, "")
         gradings = record.gradings.get(attempt.key, [])
         now = attempt.files, lesson.version, lesson.settings
         current = [g for g in gradings if (g.files, g.lesson_version, g.settings) == now]

@@ -18,11 +18,14 @@ from marginlab_grader.standings.choice import (
 from marginlab_grader.standings.doubts import (
     Doubt,
     doubt_about_slip_days,
+    doubts_about_drafts,
+    doubts_about_lateness,
     doubts_about_marks,
     doubts_about_the_exchange,
     doubts_about_time,
 )
 from marginlab_grader.standings.groups import Group, groups_of
+from marginlab_grader.standings.identity import Identities
 from marginlab_grader.standings.lateness import Deadlines
 from marginlab_grader.standings.rows import LessonStandings, Standing, StandingStatus, Work
 from marginlab_grader.standings.scorecards import Scorecard, scorecards
@@ -43,8 +46,11 @@ def standings(record: Record, sources: Sources) -> Term:
     accounts: dict[str, Account] = defaultdict(lambda: Account(slip_days, {slip_days}))
     people = {student: _person(record, student) for student in record.ids}
     in_order = sorted(term.values(), key=lambda each: (each.deadlines.due or NO_TIME, each.lesson))
+    identities = Identities(record)
     for each in in_order:
+        has_spent = {student for student, its in accounts.items() if its.left < slip_days}
         _add_rows(record, sources, each, accounts, people)
+        identities.add_doubts(each, has_spent)
         flags.add_flags(record, sources, each)
     flags.flag_costly_resubmissions(in_order)
     return term
@@ -73,25 +79,30 @@ def _add_rows(
     groups = {
         s: group for group in groups_of(record.roster, standings.source) for s in group.everyone
     }
-    receipts, rows = record.roster.receipts.get(lesson, {}), dict[str, Standing]()
+    roster, rows = record.roster, dict[str, Standing]()
 
     def new_row(student: str) -> Standing:
-        row = Standing(student, people.get(student) or Person(student), receipts.get(student))
+        row = Standing(student, people.get(student) or Person(student))
+        row.receipt = roster.receipt(lesson, student)
         row.maximum, row.group = maximum, groups.get(student)
-        row.sent = record.sent.get((lesson, student))
+        sent = (record.sent.get((lesson, id_)) for id_ in roster.ids_of(student))
+        row.sent = next(filter(None, sent), None)
         if standings.deadlines.is_excused(student):
             row.status = "excused"
         return rows.setdefault(student, row)
 
-    for student in sorted(record.attempts[lesson]):
-        group = groups.get(student) or Group("", [student])
+    for student in map(roster.student_of, sorted(record.attempts[lesson])):
+        group = groups.get(student) or Group("", [student], other_ids=roster.ids_of(student)[1:])
         if group.members[0] not in rows:
             theirs = list(map(new_row, group.members))
             liable = {
                 row.student: accounts[row.student] for row in theirs if row.status != "excused"
             }
             _add_work(record, sources, standings, group.everyone, theirs, liable)
-    for student in set(record.roster.listed or people.keys() - record.roster.teams) - rows.keys():
+    in_the_class = roster.listed or (
+        id_ for id_ in people.keys() - roster.teams if id_ in groups or not people[id_].is_anonymous
+    )
+    for student in set(map(roster.student_of, in_the_class)) - rows.keys():
         if student not in groups or student in groups[student].members:
             new_row(student)
     standings.students = [rows[student] for student in sorted(rows)]
@@ -120,7 +131,8 @@ def _add_work(
 
     about_time = unsettled(doubts_about_time(choice, deadlines))
     about_time += unsettled(doubts_about_the_exchange(choice, deadlines, everyone))
-    doubts = about_time + unsettled(doubts_about_marks(choice))
+    about_time += unsettled(doubts_about_lateness(choice, deadlines, accounts))
+    doubts = about_time + unsettled([*doubts_about_drafts(choice), *doubts_about_marks(choice)])
     work = Work(
         everyone=everyone,
         cards=cards,
@@ -129,6 +141,7 @@ def _add_work(
         in_play=_once([card for case in cases for card in case.choice.in_play]),
         to_grade=_could_ever_count(cards, choice) if sources.late else [choice.counts],
         is_time_in_doubt=bool(about_time),
+        is_a_groups=rows[0].group is not None,
     )
     standings.works.append(work)
     for row in rows:

@@ -42,6 +42,7 @@ class OpenCourse:
         people = (
             record.ids,
             record.roster.listed,
+            dict(record.roster.same),
             [name for name in record.attempts if record.attempts[name]],
         )
         if self._sources is None or people != self._read_for:
@@ -60,7 +61,7 @@ class OpenCourse:
 
     def row(self, lesson: str, student: str) -> Standing:
         """For the id that a group's work is filed under, it is a member's."""
-        rows = self.standings(lesson).students
+        rows, student = self.standings(lesson).students, self.record.roster.student_of(student)
         theirs = [row for row in rows if row.student == student]
         theirs += [row for row in rows if row.work and student in row.work.everyone]
         if not theirs:

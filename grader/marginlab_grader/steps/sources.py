@@ -6,8 +6,9 @@ from typing import Any
 
 from marginlab_grader.course.folder import CONFIG_FILE, Course, importing_from, nbgrader_config
 from marginlab_grader.course.people import Directory
-from marginlab_grader.course.policy.extensions import read_extensions
-from marginlab_grader.course.policy.partners import read_partners
+from marginlab_grader.course.policy.extensions import EXTENSIONS_FILE, read_extensions
+from marginlab_grader.course.policy.partners import PARTNERS_FILE, read_partners
+from marginlab_grader.course.policy.tables import describe_misnamed
 from marginlab_grader.course.releases import settings_digest
 from marginlab_grader.course.settings import SETTINGS_FILE
 from marginlab_grader.notebook.cells import points_of
@@ -45,6 +46,10 @@ def read_sources(course: Course, record: Record, misnamed: dict[str, list[str]])
                 f"{line.where}: no student {line.student!r} has handed anything in. "
                 "Check the id; with `marginlab roster`, it is checked for you."
             )
+    for table in (EXTENSIONS_FILE, PARTNERS_FILE):
+        for said in describe_misnamed(course, table):
+            for lesson in lessons.values():
+                lesson.notes.append(said)
     return Sources(lessons, course.timezone, course.late, _penalty_plugin(course))
 
 

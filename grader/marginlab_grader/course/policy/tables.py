@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cache
+from pathlib import Path
 
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.people import Directory
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import header_with, plain_id, read_sheet
+
+TABLE_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|xls[xm]?|ods|numbers))+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,9 +26,9 @@ class Line:
 
 def read_table(course: Course, directory: Directory, name: str, column: str) -> Iterator[Line]:
     """Each row of the table with the columns `student`, `lesson` and `column`, if there is one."""
-    path = course.root / name
-    if not path.exists():
-        return _refuse_near_miss(course, path.stem)
+    if (path := _file_of(course, name)) is None:
+        return
+    name = path.name
     kind = f"a table with the columns student, lesson and {column}"
     sheet = read_sheet(path, kind, header_with({"student", "lesson", column}))
     sheet.name = name
@@ -45,11 +49,34 @@ def read_table(course: Course, directory: Directory, name: str, column: str) -> 
         )
 
 
-def _refuse_near_miss(course: Course, stem: str) -> None:
+def _files_read(course: Course, name: str) -> list[Path]:
+    path = course.root / name
+    return [each for each in (path, path.with_suffix(".xlsx")) if each.exists()]
+
+
+def _file_of(course: Course, name: str) -> Path | None:
     """A table that is passed over for its name would change marks in silence."""
-    near = re.compile(rf"{stem}?( ?\(\d\))?(\.(csv|tsv|txt|xlsx?|ods|numbers))+", re.IGNORECASE)
-    for path in course.root.iterdir():
-        if near.fullmatch(path.name):
-            raise UserError(
-                f'{path.name} is not read. Save it as {stem}.csv ("CSV UTF-8"), or move it away.'
-            )
+    files = _files_read(course, name)
+    if len(files) > 1:
+        raise UserError(f"The course has both {files[0].name} and {files[1].name}. Keep one.")
+    if not files and (near := describe_misnamed(course, name)):
+        raise UserError(near[0])
+    return files[0] if files else None
+
+
+def describe_misnamed(course: Course, name: str) -> list[str]:
+    """A line for each file in the course that looks like this table, and is not read."""
+    stem, read, lines = Path(name).stem, _files_read(course, name), []
+    for path in sorted(course.root.iterdir()):
+        is_a_lock = path.name.startswith(("~$", "."))  # as a spreadsheet keeps beside an open file
+        is_a_table = TABLE_SUFFIXES.search(path.name) or path.name.casefold() == stem
+        words = re.findall(r"[^\W\d_]+", path.name.casefold())
+        is_near = any(
+            stem[:-1] in word or SequenceMatcher(None, word, stem).ratio() >= 0.85 for word in words
+        )
+        if not (is_a_table and is_near and path.is_file()) or is_a_lock:
+            continue
+        if not any(map(path.samefile, read)):
+            advice = f"Move its rows into {read[0].name}" if read else f"Save it as {name}"
+            lines.append(f"{path.name} is not read. {advice}, or move it away.")
+    return lines

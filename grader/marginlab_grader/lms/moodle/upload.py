@@ -50,6 +50,8 @@ def _participants(
         if row.receipt and row.receipt.system == "Moodle":
             name = name_in(row.receipt.folder) or row.person.name
             numbers[row.student], _ = worksheet.whose(row.receipt.lms_id, name)
+            if row.person.email and worksheet.has(row.receipt.lms_id, row.person.email):
+                numbers[row.student] = [row.receipt.lms_id]  # whatever their name is now
         elif row.status != "missing":
             others[row.student] = row.person
     people = {number: worksheet.person(number) for number in worksheet.participants}

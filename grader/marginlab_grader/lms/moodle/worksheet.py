@@ -6,8 +6,11 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from marginlab_grader.course.roster import Person, is_anonymous, name_words, same_name
+from marginlab_grader.course.names import is_word_for_participant, same_name
+from marginlab_grader.course.roster import Person
 from marginlab_grader.lms.class_lists import Listed
+from marginlab_grader.lms.moodle.download import as_in_a_folder, cleaned
+from marginlab_grader.lms.moodle.status import Status, read_status
 from marginlab_grader.plumbing.dates import read_time
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import NUMBER, Row, Sheet, read_sheet, tidy, titles_of
@@ -39,6 +42,9 @@ class Worksheet:
         """None that two accounts share."""
         return self._emails[number]
 
+    def has(self, number: str, email: str) -> bool:
+        return self._emails.get(number) == email
+
     @cached_property
     def _emails(self) -> dict[str, str]:
         emails = {
@@ -61,6 +67,8 @@ class Worksheet:
         return "" if column is None else tidy(self.participants[number][column]).removeprefix("'")
 
     def person(self, number: str) -> Person:
+        if self.name_column is None:
+            return Person(name=self._word.strip(), is_blind=True)
         return Person(name=self.name(number), email=self.email(number))
 
     def whose(self, number: str, name: str) -> tuple[list[str], str]:
@@ -68,32 +76,64 @@ class Worksheet:
 
         A group's number may equal some participant's, so the name must agree too.
         """
+        members, group = self.members_of(name) if number.isdigit() else ([], "")
+        if members:
+            return members, group
         if row := self.participants.get(number):
             theirs = row[1 if self.name_column is None else self.name_column]
-            if same_name(theirs, name):
+            if same_name(cleaned(theirs), cleaned(name)):
                 return [number], ""
             for cut in (dash.start() for dash in re.finditer("-", name)):  # formerly GROUP-NAME
-                if same_name(theirs, name[cut + 1 :]) or self._is_blind(name[cut + 1 :]):
+                if same_name(theirs, name[cut + 1 :]) or self.is_blind(name[cut + 1 :]):
                     return [number], name[:cut]
-        if number.isdigit() and (members := self._groups.get(tuple(name_words(name)))):
-            return members, name
         english_and_blind = self.name_column is None and self.sheet.column("Identifier") is not None
-        return [number] if row and (self._is_blind(name) or english_and_blind) else [], ""
+        may_be_theirs = english_and_blind and self.sheet.column("Group") is None
+        return [number] if row and (self.is_blind(name) or may_be_theirs) else [], ""
 
-    def _is_blind(self, name: str) -> bool:
-        return is_anonymous(name) or same_name(name.rstrip("0123456789"), self._word)
+    def is_blind(self, name: str) -> bool:
+        return is_word_for_participant(name) or same_name(name.rstrip("0123456789"), self._word)
+
+    def members_of(self, folder_name: str) -> tuple[list[str], str]:
+        """With the group's own name. There are none if two groups' folders would have that name."""
+        groups = self._groups.get(cleaned(folder_name), {})
+        if len(groups) != 1:
+            return [], ""
+        ((group, members),) = groups.items()
+        return members, group
 
     @cached_property
-    def _groups(self) -> dict[tuple[str, ...], list[str]]:
-        """Participants, by the words of each cell that could name their group."""
+    def _groups(self) -> dict[str, dict[str, list[str]]]:
+        """Participants by each cell that could name their group, under its folder's name."""
         columns = [self.sheet.column("Group")]
         if self.sheet.column("Identifier") is None:
             columns = [*range(2, self._grade_and_maximum[0] or len(self.sheet.header))]
-        groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        groups: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for number, row in self.participants.items():
-            for words in {tuple(name_words(row[each])) for each in columns if each is not None}:
-                groups[words] += [number] if words else []
+            for group in {tidy(row[each]) for each in columns if each is not None} - {""}:
+                for name in as_in_a_folder(group):
+                    groups[name].setdefault(group, []).append(number)
         return groups
+
+    def status(self, number: str) -> Status:
+        column = self._status_column
+        text = "" if column is None else self.participants[number][column]
+        try:
+            return read_status("\n".join(map(tidy, text.splitlines())))
+        except ValueError as why:
+            raise self.sheet.error(
+                self._row_numbers[number],
+                f"cannot read the end of the extension in {text!r}: {why}. Use the worksheet as "
+                "Moodle gave it, or write that time as 2027-02-01 17:00.",
+            ) from None
+
+    @cached_property
+    def _status_column(self) -> int | None:
+        """In another language it follows the email address, or else the name or the identifier."""
+        if self.sheet.column("Identifier") is not None:
+            return self.sheet.column("Status")
+        emails = [i for i, cells in enumerate(self._columns) if any(map(EMAIL.fullmatch, cells))]
+        column = (emails[0] if emails else self.name_column or 0) + 1
+        return column if column < (self._grade_and_maximum[0] or 0) else None
 
     def time(self, number: str) -> datetime | None:
         """When the participant last changed their submission."""
