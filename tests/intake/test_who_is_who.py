@@ -72,6 +72,15 @@ def test_canvas_reveals_its_anonymous_students_by_their_files(tiny):
     ]
 
 
+def test_two_accounts_on_the_roster_stay_one_student(tiny):
+    roster = tiny.write("class.csv", "student,name\na1,Sim A\na2,Sim A")
+    tiny.run("roster", roster)
+    tiny.run("roster", "--same", "a1", "a2")
+    tiny.run("roster", roster)
+    tiny.graded(at("a1", "03-01 09:00", work(1)) | at("a2", "03-01 10:00", work(7)))
+    assert term_totals(tiny) == {"a1": "7"}
+
+
 def test_a_wrong_id_changes_nothing(tiny):
     tiny.graded({"a.ipynb": work(7)})
     assert "no student 'b'" in tiny.refusal("roster", "--same", "a", "b")

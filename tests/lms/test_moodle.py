@@ -8,7 +8,7 @@ import pytest
 
 from marginlab_grader.lms.moodle.status import read_status
 from tests.support.moodle import SUBMITTED, Participant, folder, worksheet
-from tests.support.tiny import DUE, EXTENSIONS, LATE, work
+from tests.support.tiny import DUE, EXTENSIONS, LATE, at, work
 
 pytestmark = pytest.mark.slow
 CLASS = [
@@ -73,12 +73,13 @@ def test_each_group_has_its_own_mark_and_page(tiny, names):
     assert b"7 of 10" in pages["9"] and b"3 of 10" in pages["8"]
 
 
-def test_groups_whose_folders_have_one_name_get_no_mark(tiny):
-    names = "Team 1/2", "Team 12"
+@pytest.mark.parametrize("names", [("Team 1/2", "Team 12"), ("Team", "Team")])
+def test_groups_whose_folders_have_one_name_get_no_mark(tiny, names):
     enrol(tiny)
     participants = [*in_groups(*names), Participant(11, "Sim E", "e@example.org", group="E")]
     with_sheet(tiny, groups_work(*names) | {folder("E", 5): work(1)}, participants)
     assert uploaded(tiny) == ["", "", "", "", "1"] and tiny.term()["s7"][-2] == ""
+    assert sorted(filter(None, tiny.totals().values())) == ["1", "3", "7"]
 
 
 def test_a_group_is_followed_through_a_new_name_and_new_members(tiny):
@@ -161,6 +162,33 @@ def test_a_worksheet_from_another_zone_is_a_doubt_that_the_right_one_mends(
     assert row["status"] == "held" and "Europe/Berlin" in row["flags"] and "[due]" in row["flags"]
     assert anas(tiny, true)["total"] == total
     assert tiny.run("attempts", "hw1", "sim-ana").count(".ipynb") == 1
+
+
+def test_a_resubmission_that_another_zone_dates_too_early_is_not_passed_over(tiny):
+    anas(tiny, replace(ANA, time="1 March 2026, 4:00 PM"), 1)
+    row = anas(tiny, replace(ANA, time="1 March 2026, 10:30 AM"), 2)
+    assert "dated earlier" in row["flags"]
+    assert anas(tiny, replace(AN_HOUR_LATE, time="1 March 2026, 12:00 PM"))["status"] == "held"
+    assert anas(tiny, AN_HOUR_LATE)["total"] == "6"
+
+
+def test_late_blind_work_waits_if_an_extension_or_slip_days_may_be_its_students(tiny):
+    enrol(tiny)
+    tiny.write("marginlab.toml", LATE(1) + DUE)
+    tiny.write("extensions.csv", f"{EXTENSIONS}s8,hw1,3")
+    with_sheet(tiny, {folder("Participant", 7): work(7)}, [AN_HOUR_LATE], is_blind=True)
+    tiny.graded(at("s7", "03-16 09:00", work(7, "hw2")), lesson="hw2")
+    assert (tiny.totals()["participant-7"], tiny.totals("hw2")["s7"]) == ("", "")
+    with_sheet(tiny, {folder(ANA.name, 7): work(7)}, [AN_HOUR_LATE])
+    assert tiny.term()["s7"][:2] == ["7", "6"]
+
+
+def test_blind_groups_are_revealed_too(tiny):
+    enrol(tiny)
+    with_sheet(tiny, groups_work("A", "B"), in_groups("A", "B"), is_blind=True)
+    assert uploaded(tiny) == ["7", "7", "3", "3"]
+    with_sheet(tiny, groups_work("A", "B"), in_groups("A", "B"))
+    assert tiny.totals() == {"s7": "7", "s8": "7", "s9": "3", "s10": "3"}
 
 
 def test_a_draft_is_held_and_gives_way_to_what_is_submitted(tiny):

@@ -113,15 +113,15 @@ class Links:
         claims, fits_several = defaultdict(list), set[str]()
         for key in (each for each in self.newcomers if each not in self.found):
             fits = dict(pair for sign in signs(self.newcomers[key]) for pair in index[sign].items())
-            for student, id_ in fits.items():
-                claims[student].append((key, id_))
+            for id_ in fits.values():  # so a student's two accounts are both found
+                claims[id_].append(key)
             fits_several |= {key} if len(fits) > 1 else set()
-        for student, ((key, id_), *rivals) in claims.items():
+        for id_, (key, *rivals) in claims.items():
             new, old = self.newcomers[key], self.known[id_]
             if rivals or key in fits_several or (among is not None and id_ not in among):
                 continue
             if (new.ids.items() & old.ids.items() or not _ids_differ(new, old)) and agree(new, old):
-                self.found[key] = student
+                self.found[key] = self.same.get(id_, id_)
 
 
 def lookalikes(roster: Roster, ids: Iterable[str]) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from marginlab_grader.intake.student_ids import StudentIds
 from marginlab_grader.lms.rosters import read_roster
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.words import some_of
-from marginlab_grader.record.facts import Linked
+from marginlab_grader.record.facts import Linked, Named
 from marginlab_grader.steps.opening import opened
 
 MOST_NAMED = 40
@@ -40,7 +40,7 @@ def join_ids(course: Course, one: str, other: str) -> list[str]:
         )
         if stays == goes:
             return [f"{one} and {other} are one student already: {stays}."]
-        record.add([Linked(stays, goes)])
+        record.add([Named(stays, roster.people.get(stays) or Person(stays)), Linked(stays, goes)])
     return [
         f"{goes} is {stays}, and its work and marks are now theirs.",
         f"To undo that: marginlab roster --same {goes} {goes}",
@@ -62,9 +62,9 @@ def take_roster(
         before, roster.listed = set(map(roster.student_of, roster.listed)), []
         for place, person in newcomers.items():
             if student := links.found.get(place):
-                roster.people[student] = _updated(known[student], person)
+                roster.people[student] = _updated(roster.person(student), person)
             roster.listed.append(student or ids.add(person))
-        roster.listed += [] if is_whole else sorted(before - set(roster.listed))
+        roster.listed = list(dict.fromkeys([*roster.listed, *([] if is_whole else sorted(before))]))
         listed = set(roster.listed)
         for student in before - listed:
             roster.people[student].dropped = True

@@ -22,9 +22,13 @@ UNREAD_STATUS = (
 def with_the_worksheet(owners: Owners, worksheet: Worksheet, needs_times: bool) -> Owners:
     """A time that cannot be read is refused if the course needs it, and otherwise flagged."""
     found, matched = {}, False
+    names = Counter(name for _, name in {(each.lms_id, each.name) for each in owners.values()})
     for entry, owner in owners.items():
         numbers, group = worksheet.whose(owner.lms_id, owner.name)
-        matched, owner = matched or bool(numbers), replace(owner, group=group)
+        matched = matched or bool(numbers)
+        if numbers != [owner.lms_id] and names[owner.name] > 1:  # two groups have this name
+            numbers, group = [], ""
+        owner = replace(owner, group=group)
         if not owner.lms_id.isdigit():  # the folder of those who are in no group has a time too
             numbers = worksheet.members_of(owner.name)[0]
         try:
@@ -100,11 +104,9 @@ def _teams(
     """
     receipts, teams, group_of = roster.receipts[lesson], {}, dict[str, str]()
     filed = {each.lms_id: id_ for id_, each in receipts.items() if each.is_team}
-    names = Counter(owner.name for owner in owners.values())
     for number, owner in owners.items():
         members, group = sheet.members_of(owner.name) if sheet else ([], "")
-        is_a_group = bool(group) and owner.group == group and names[owner.name] == 1
-        if is_a_group and sheet and sheet.whose(number, owner.name)[0] == members:
+        if group and owner.group == group:
             id_ = filed.get(number) or _taken_for_a_person(roster, lesson, owner)
             teams[number] = id_ or ids.of_team(owner.name, receipts)
             team = receipts.setdefault(teams[number], Receipt("Moodle", number))

@@ -142,9 +142,11 @@ class StudentIds:
         return self._is_blind(id_) or bool(new.email) and is_a_name_alone and is_for_one_lesson
 
     def _note_email(self, lesson: str, id_: str, email: str) -> None:
-        person = self._roster.people[self._roster.student_of(id_)]
+        roster, student = self._roster, self._roster.student_of(id_)
+        person = roster.people[student]
         person.email = person.email or email
-        if email not in ("", person.email) and (receipt := self._roster.receipt(lesson, id_)):
+        theirs = {roster.person(each).email for each in roster.ids_of(student)}
+        if email and email not in theirs and (receipt := roster.receipt(lesson, id_)):
             receipt.note(f"the worksheet has {email}, not {person.email}; check whose work it is")
 
     def reveal(self, student: str, other: str) -> None:

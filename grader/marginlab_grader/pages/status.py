@@ -1,6 +1,6 @@
 """`marginlab status`: where each lesson stands, and what needs a person."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -50,7 +50,11 @@ def _needs(standings: LessonStandings) -> Iterator[Need]:
     for status in ("held", "unreadable", "wrong lesson"):
         found = [row for row in rows if row.status == status]
         yield from need(status, found, "explain {lesson} {student}")
-    in_doubt = [row for row in rows if row.work and row.term_doubts]
-    yield from need("may be another student", in_doubt, "roster --same ID {student}")
+    in_doubt = defaultdict(list)
+    for row in (each for each in rows if each.work):
+        for doubt in row.term_doubts:
+            in_doubt[doubt.remedy].append(row.student)
+    for remedy, students in in_doubt.items():
+        yield Need(lesson, "whose work it is holds the term's totals", students, remedy)
     unmarked = [row for row in rows if row.status == "not yet marked"]
     yield from need("to mark", unmarked, "mark {lesson} --out marking")

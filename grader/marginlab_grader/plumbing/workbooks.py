@@ -39,15 +39,19 @@ def read_workbook(path: Path) -> dict[str, dict[int, list[str]]]:
 def _rows(path: Path, sheet: Any) -> dict[int, list[str]]:
     sheet.reset_dimensions()  # some programs state too small a size
     rows, count = {}, 0
+    too_many = UserError(f"{path} has more than the limit of {MOST_CELLS:,} cells.")
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if (count := count + len(cells) + 1) > MOST_CELLS:
-            raise UserError(f"{path} has more than the limit of {MOST_CELLS:,} cells.")
+            raise too_many
         row = list(map(_as_text, cells))
         while row and not row[-1].strip():
             row.pop()
         if row:
             rows[number] = row
-    return rows
+    width = max(map(len, rows.values()), default=0)
+    if width * len(rows) > MOST_CELLS:
+        raise too_many
+    return {number: row + [""] * (width - len(row)) for number, row in rows.items()}
 
 
 def _as_text(cell: Any) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from marginlab_grader.plumbing.words import plain_number
-from marginlab_grader.standings.choice import Choice
+from marginlab_grader.standings.choice import Choice, has_answers
 from marginlab_grader.standings.lateness import Deadlines, shown
 from marginlab_grader.standings.scorecards import Scorecard
 
@@ -42,14 +42,18 @@ def doubts_about_time(choice: Choice, deadlines: Deadlines) -> Iterator[Doubt]:
 
 
 def doubts_about_lateness(
-    choice: Choice, deadlines: Deadlines, members: Collection[str]
+    choice: Choice, cards: list[Scorecard], deadlines: Deadlines, members: Collection[str]
 ) -> Iterator[Doubt]:
-    """The LMS's own lateness is a check on the course's zone and on [due]."""
+    """The LMS's own lateness is a check on the course's zone and on [due].
+
+    Every attempt is checked, since a wrong time may have put one behind another.
+    """
     if not (deadlines.can_cost_points and deadlines.due):
         return
-    for card in choice.rivals or [choice.counts]:
+    for card in [choice.counts] if choice.why == "chosen" else cards:
         attempt = card.attempt
-        if not (card.time and (card.earned or card.unmarked)) or attempt.typed_time is not None:
+        has_points = card.earned or card.unmarked or not card.grading and has_answers(attempt)
+        if not (card.time and has_points) or attempt.typed_time is not None:
             continue
         for said in filter(None, (_disagreement(card, deadlines, each) for each in members)):
             time = shown(card.time.astimezone(deadlines.timezone))

@@ -144,6 +144,11 @@ def about_attempts(work: Work, lesson: str) -> Iterator[str]:
             if not has_answers(other):
                 problem = other.problem or "it answers nothing"
                 yield f"{name} is newer than the attempt that counts, but {problem}"
+        elif other.lms_lateness and other.hand_in > counted.hand_in and not other.is_draft:
+            yield (
+                f"{name} was collected after the attempt that counts, but is dated earlier. Check "
+                "that both worksheets were downloaded in the course's time zone"
+            )
         elif other.answered > counted.answered and card not in rivals:
             yield f"{name} answers more questions than the later attempt, which counts"
     if partners:

@@ -131,7 +131,7 @@ def _add_work(
 
     about_time = unsettled(doubts_about_time(choice, deadlines))
     about_time += unsettled(doubts_about_the_exchange(choice, deadlines, everyone))
-    about_time += unsettled(doubts_about_lateness(choice, deadlines, accounts))
+    about_time += unsettled(doubts_about_lateness(choice, cards, deadlines, accounts))
     doubts = about_time + unsettled([*doubts_about_drafts(choice), *doubts_about_marks(choice)])
     work = Work(
         everyone=everyone,
