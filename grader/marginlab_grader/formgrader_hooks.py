@@ -14,6 +14,7 @@ from sqlalchemy import text
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.times import read_hand_in_time
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.words import rounded
 
 LISTS = (
     "get_submissions",
@@ -47,7 +48,7 @@ def _less_penalties(listing: Any) -> Any:
         with api.gradebook as book:
             for *ids, penalty in book.db.execute(PENALTIES):
                 penalties.update(dict.fromkeys(ids, penalty))
-        return [row | {"score": row["score"] - penalties[row["id"]]} for row in rows]
+        return [row | {"score": rounded(row["score"] - penalties[row["id"]])} for row in rows]
 
     return net
 

@@ -18,7 +18,9 @@ from marginlab_grader import formgrader_hooks
 from marginlab_grader.course.folder import Course
 from marginlab_grader.exchange import hooks as exchange_hooks
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.publish.edits import take_up_edits
+from marginlab_grader.steps.opening import opened
 
 
 def _take_over(converter: Any) -> dict[str, list[str]]:
@@ -59,8 +61,14 @@ class WriteFeedback(NotebookExporter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        for lesson in _take_over(self.parent):
-            _marginlab(self.parent, "feedback", lesson)
+        converter: Any = self.parent
+        for lesson, students in _take_over(converter).items():
+            _marginlab(converter, "feedback", lesson)
+            with opened(Course.open(Path(converter.coursedir.root)), converter.log.info) as current:
+                rows = [current.row(lesson, student) for student in students]
+            if waiting := [row.student for row in rows if row.status in ("stale", "not graded")]:
+                why = f"There is no new page for {some_of(waiting)}"
+                _refuse(converter, f"{why}: run Autograde or `marginlab grade` first.")
 
 
 class ReleaseAndReconcile(NbGraderPreprocessor):  # type: ignore[misc]

@@ -171,7 +171,7 @@ class TinyCourse:
             page = path.read_text("utf-8")
             path.unlink()
             task = json.loads(re.search(r"const task = (.*);", page)[1])
-            essays = re.findall(r"<template><p>(.*)</p>", page)
+            essays = re.findall(r"<template>\s*<p>(.*)</p>", page)
             mark["time"] = f"2027-02-{day:02}T20:00:00Z"
             for essay, answer in zip(essays, task["answers"], strict=True):
                 saved = json.dumps(task | {"marks": [answer | mark]})

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 class SecondRun(Struct):
     made_from: str
-    explanations: dict[str, str]  # by exercise
+    exercises: dict[str, ExerciseResult]  # those that it explains
     notebooks: dict[str, str]  # those of the public run, if the lesson needs one
 
 
@@ -48,8 +48,10 @@ def add_leads(
     for card in cards:
         if card.grading and (second := _read(course, card.grading)):
             card.grading = deepcopy(card.grading)  # the record's own stays as it is
-            for name, explanation in second.explanations.items():
-                card.grading.result.exercises[name].explanation = explanation
+            for name, again in second.exercises.items():
+                first = card.grading.result.exercises[name]
+                first.explanation = again.explanation
+                first.suspects, first.picture = again.suspects, again.picture
 
 
 def _needs_a_second_run(standings: LessonStandings, grading: Grading) -> bool:
@@ -97,13 +99,13 @@ def _shows_a_public_case(exercise: ExerciseResult) -> bool:
 
 def _write(course: Course, grading: Grading, again: "Autograded") -> None:
     """An explanation is kept only if the second run judges the answer as the first did."""
-    explanations = {
-        name: each.explanation
+    explained = {
+        name: each
         for name, each in again.result.exercises.items()
         if (first := grading.result.exercises.get(name)) and _shows_a_public_case(first)
         if _shows_a_public_case(each) and each.credit == first.credit
     }
-    second = SecondRun(grading.id + grader_digest(), explanations, again.public)
+    second = SecondRun(grading.id + grader_digest(), explained, again.public)
     write_atomically(_path(course, grading), as_json(second))
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -21,10 +22,24 @@ from marginlab_grader.intake.collect import file_download
 from marginlab_grader.intake.enrolment import take_roster
 from marginlab_grader.lms.archive import MOST_INNER_BYTES, Archive, Entry
 from marginlab_grader.lms.class_lists import present
+from marginlab_grader.lms.columns import named_for
 from marginlab_grader.lms.owners import Owner
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
 from marginlab_grader.steps.opening import OpenCourse, opened
+
+
+def lessons_in_canvas(
+    current: OpenCourse, lessons: list[str], tell: Callable[[list[str]], None]
+) -> list[str]:
+    """Those that were pulled before, or that an assignment is named for."""
+    with canvas_course(current.course) as remote:
+        titles = {each.id: str(each.name) for each in remote.get_assignments()}
+    found = [each for each in lessons if each in current.record.canvas or named_for(each, titles)]
+    if not found:
+        how = "`marginlab canvas pull LESSON --assignment TITLE`"
+        tell([f"No assignment in Canvas is named for a lesson. Link one with {how}."])
+    return found
 
 
 def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:

@@ -18,7 +18,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.pages.feedback import feedback_page
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest
-from marginlab_grader.plumbing.words import plain_number
+from marginlab_grader.plumbing.words import plain_number, rounded
 from marginlab_grader.record.facts import CanvasAssignment, LeftInCanvas
 from marginlab_grader.standings.rows import LessonStandings, Standing, flagged_rows
 from marginlab_grader.steps.opening import OpenCourse, opened
@@ -115,7 +115,7 @@ def _mark_in(submission: Any) -> Mark:
     if getattr(submission, "excused", False):
         return EXCUSED
     score = getattr(submission, "entered_score", getattr(submission, "score", None))
-    return None if score is None else round(float(score), 2)
+    return None if score is None else rounded(float(score))
 
 
 def _shown(mark: Mark) -> str:
@@ -255,7 +255,7 @@ class Push:
         share = row.total / row.maximum if row.maximum else 0.0
         is_shared = user in self._with_their_group  # Canvas may show such a comment to them all
         page = feedback_page(self._current, self._standings, row, is_shared)
-        mark = round(float(share * self._assignment.points_possible), 2)
+        mark = rounded(float(share * self._assignment.points_possible))
         ruled = self._has_policy and row.lateness is not None
         return Wanted(row, user, mark, page.encode(errors="replace"), ruled)
 

@@ -17,8 +17,9 @@ from marginlab_grader.plumbing.terminal import printable
 PANELS = {
     "To try it": ["lab", "demo"],
     "Once a term": ["init", "roster"],
-    "Each week": ["release", "collect", "grade", "report", "mark", "feedback", "export"],
-    "When a submission needs you": ["status", "explain", "attempts", "settle", "similar"],
+    "Each week": ["release", "week", "status"],
+    "A week's steps, one at a time": ["collect", "grade", "mark", "feedback", "report", "export"],
+    "When a submission needs you": ["explain", "attempts", "settle", "similar"],
     "To change the lessons": ["new", "update"],
     "Other ways to collect and return work": ["canvas", "gradescope"],
 }
@@ -70,8 +71,9 @@ def options(
 def run() -> None:
     # jsonschema would spend two seconds on this grammar, for a format that notebooks do not use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    # A name that the terminal's encoding lacks must not end the command.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Windows would give a pipe an encoding that lacks the letters of many students' ids.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (UserError, OSError) as error:

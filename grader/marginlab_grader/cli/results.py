@@ -1,5 +1,9 @@
 """Commands that show marks and return them."""
 
+import json
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -33,7 +37,7 @@ def feedback(
     from marginlab_grader.pages.feedback import write_feedback
 
     with open_course() as current:
-        with progress_bars() as advance:
+        with progress_bars("feedback") as advance:
             notes = write_feedback(
                 current.course, current.lessons_handed_in(lessons), lms_zip, advance
             )
@@ -55,12 +59,17 @@ def report(lessons: Lessons = None) -> None:
 
 
 @commands.command()
-def status(lessons: Lessons = None) -> None:
+def status(
+    lessons: Lessons = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it for a script.")] = False,
+) -> None:
     """Say where each lesson stands, and what needs a person."""
-    from marginlab_grader.pages.status import describe_status
+    from marginlab_grader.pages.status import status_of
 
-    with open_course() as current:
-        tell(describe_status(current.course, lessons))
+    # For a script, what any command may have to tell goes to the other stream.
+    with redirect_stdout(sys.stderr if as_json else sys.stdout), open_course() as current:
+        found = status_of(current.course, lessons)
+    tell([json.dumps(asdict(found), indent=2)] if as_json else found.describe())
 
 
 @commands.command()

@@ -31,5 +31,6 @@ def mark(
             tell(import_marks(current.course, name, files))
         elif out and not (importing or files):
             tell(write_marking_pages(current.course, name, markers, out))
+            print(f"Take in the files that pages save with `marginlab mark {name} --import FILE…`.")
         else:
             raise UserError("Give either --out DIR, with any --markers as A,B, or --import FILE…")

@@ -14,6 +14,28 @@ commands = typer.Typer()
 
 
 @commands.command()
+def week(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Downloads, the LMS's sheet and markers' files, in any order."),
+    ] = None,
+    markers: Annotated[str, typer.Option(help="Their names, such as A,B. Remembered.")] = "",
+    lesson: Annotated[str | None, typer.Option(help="Which one the files are for.")] = None,
+    column: Annotated[str | None, typer.Option(help="Its title in the sheet. Remembered.")] = None,
+) -> None:
+    """Collect, grade, take in marks, and write the pages and outbox/. It posts nothing."""
+    from marginlab_grader.pages.status import status_of
+    from marginlab_grader.week.run import run_week
+
+    with open_course() as current:
+        journal = run_week(current.course, files or [], markers, lesson, column)
+        with journal.trying("The status"):
+            journal.status = status_of(current.course).describe()
+    tell(journal.ending())
+    raise typer.Exit(journal.has_failed)
+
+
+@commands.command()
 def roster(
     file: Annotated[
         Path | None, typer.Argument(help="An LMS's gradebook sheet, or a plain table.")
@@ -103,7 +125,7 @@ def grade(
 
     with open_course() as current:
         chosen = current.course.lessons(lessons)
-        with progress_bars() as advance:
+        with progress_bars("grading") as advance:
             runs = grade_class(
                 current.course, chosen, jobs, force, scheduler, advance, student or ()
             )

@@ -82,6 +82,17 @@ def text_before(cell: Cell) -> str:
     return str(re.split(r"(?m)^#+ .*$", cell["source"])[-1].replace(HOW_TO_WRITE, ""))
 
 
+def question_about(test: str, cells: list[Cell]) -> Question:
+    """A test whose mark is held, as a question whose guide is the model answer above it."""
+    place = [grade_id(cell) for cell in cells].index(test)
+    answers = [cell for cell in cells[:place] if nbgrader_of(cell).get("solution")]
+    named = [cell for cell in answers if grade_id(cell) == test.removeprefix(TEST_PREFIX)]
+    code = [cell for cell in answers if cell["cell_type"] == "code"]
+    points = float(nbgrader_of(cells[place]).get("points") or 0)
+    text = "Read their code, and give the points that it deserves. This is the model answer."
+    return Question(test, points, text, (named or code or [cells[place]])[-1], {})
+
+
 def rubric_warnings(lesson: str, questions: dict[str, Question]) -> list[str]:
     """An edit to an item's points rescores at once, so a slip there must not pass unseen."""
     return [

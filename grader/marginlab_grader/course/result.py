@@ -22,6 +22,9 @@ class ExerciseResult:
     question: str = ""
     follow_through: list[str] = field(default_factory=list)  # prerequisites that were replaced
     behaviour: str = ""  # a digest of its wrong outcomes, if it is no known mistake
+    # `feedback` adds these two. A line to look at has its number, its text and its helper's name.
+    suspects: list[tuple[int, str, str]] = field(default_factory=list)
+    picture: str = ""  # the visible check's, as a PNG in base64
 
     @property
     def further_question(self) -> str:

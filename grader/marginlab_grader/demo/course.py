@@ -8,25 +8,21 @@ from pathlib import Path
 
 from rich.console import Console
 
-from marginlab_grader.batch.grade import grade_class
-from marginlab_grader.batch.summary import print_summary
 from marginlab_grader.course.folder import Course
 from marginlab_grader.demo import simulated_class as simulated
 from marginlab_grader.demo.simulated_class import LESSON
 from marginlab_grader.exports.export import export
-from marginlab_grader.intake.collect import collect
 from marginlab_grader.intake.enrolment import import_roster
 from marginlab_grader.notebook.sources import read_source
-from marginlab_grader.pages.feedback import write_feedback
-from marginlab_grader.pages.importing import import_marks
-from marginlab_grader.pages.marking_pages import task_of, unmarked, write_marking_pages
-from marginlab_grader.pages.report import write_report
+from marginlab_grader.pages.marking_pages import task_of
+from marginlab_grader.pages.piles import unmarked
+from marginlab_grader.pages.status import status_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest, write_atomically, write_if_missing
-from marginlab_grader.plumbing.terminal import progress_bars
 from marginlab_grader.publish.new_course import init_course
 from marginlab_grader.similarity.pairs import write_similar
 from marginlab_grader.steps.opening import opened
+from marginlab_grader.week.run import run_week
 
 MARKER_FILE = "SIMULATED.txt"
 LEFT_TO_MARK = (simulated.PAIR[0], simulated.STRIPPED)
@@ -42,34 +38,33 @@ def run_demo(folder: Path, console: Console) -> None:
     course = _make_course(folder)
     print(*import_roster(course, course.root / "class-list.csv"), sep="\n")
     download = course.root / "simulated-blackboard-download.zip"
-    write_if_missing(download, simulated.blackboard_zip(read_source(course.released(LESSON))))
+    work = simulated.blackboard_zip(read_source(course.released(LESSON)))
+    write_atomically(download, work)
 
-    console.rule("collect")
-    print(collect(course, LESSON, download).table())
+    console.rule(f"marginlab week {download.name} --markers you")
     running = _trusting_our_own_code(course, download)
-    console.rule("grade")
-    with progress_bars() as advance:
-        (run,) = grade_class(running, [LESSON], advance=advance)
-    print_summary(console, run)
-    if run.failures:
-        raise UserError("The demonstration could not be graded.")
+    _run(running, [download])
 
-    console.rule("mark: a simulated marker's file, and a page for you")
-    saved = folder / "marking" / f"{LESSON}-simulated-marks.json"
+    saved = folder / f"{LESSON}-simulated-marks.json"
     write_if_missing(saved, _simulated_marks(course))
-    print(*import_marks(course, LESSON, [saved]), sep="\n")
-    print(*write_marking_pages(course, LESSON, "you", saved.parent), sep="\n")
-    console.rule("similar")
-    print(*write_similar(course, LESSON, folder / "similar.csv"), sep="\n")
+    sheet = course.root / "simulated-grade-centre.csv"
+    write_if_missing(sheet, simulated.grade_centre())
+    console.rule(f"marginlab week {saved.name} {sheet.name}")
+    _run(running, [saved, sheet])
 
-    console.rule("feedback, report and export")
-    with progress_bars() as advance:
-        notes = write_feedback(running, [LESSON], advance=advance)
-    write_report(course, LESSON)
+    write_similar(course, LESSON, folder / "similar.csv")
     export(course, [LESSON], "term", folder / "term.csv")
-    print(*notes, *export(course, [LESSON], "csv", folder / "marks.csv"), sep="\n")
+    export(course, [LESSON], "csv", folder / "marks.csv")
     console.rule("what to open")
     print(_what_to_open(folder))
+
+
+def _run(course: Course, files: list[Path]) -> None:
+    journal = run_week(course, files, markers="you")
+    journal.status = status_of(course, [LESSON]).describe()
+    journal.tell(journal.ending())
+    if journal.has_failed:
+        raise UserError("The demonstration could not be finished.")
 
 
 def _make_course(folder: Path) -> Course:
@@ -104,14 +99,14 @@ def _simulated_marks(course: Course) -> str:
         if student not in LEFT_TO_MARK
     }
     with opened(course) as current:
-        piles = [
-            pile for each in unmarked(current.record, current.standings(LESSON)) for pile in each
-        ]
-    share = [pile for pile in piles if pile.answer.text in deserved]
+        piles = [pile for each in unmarked(current, current.standings(LESSON)) for pile in each]
+    share = [pile for pile in piles if pile.answer.cells[0].text in deserved]
     task, marks = task_of(LESSON, "simulated", share), []
     time = f"{simulated.DUE + timedelta(days=7):%Y-%m-%dT%H:%M}Z"
     for pile, answer in zip(share, task.pop("answers"), strict=True):
-        got = [place < deserved[pile.answer.text] for place in range(len(pile.question.items))]
+        got = [
+            place < deserved[pile.answer.cells[0].text] for place in range(len(pile.question.items))
+        ]
         comment = "" if all(got) else "A simulated comment: what else follows from this?"
         marks.append(answer | {"got": got, "comment": comment, "time": time})
     return json.dumps(task | {"marks": marks})
@@ -123,7 +118,7 @@ def _what_to_open(folder: Path) -> str:
 
     shown = {
         f"reports/{LESSON}.html": "what to reteach, who needs you, and a planted copy side by side",
-        f"marking/{LESSON}-you.html": "left for you to mark: 1 and 2 tick items, Enter goes on",
+        f"outbox/{LESSON}/marking/{LESSON}-you.html": "for you to mark, by keys or by mouse",
         page(simulated.UNLISTED): "a mistake that is in no catalogue, with the line to look at",
         page(simulated.LATE): "a slip day and a late penalty; the next student had an extension",
         "term.csv": f"totals: {' and '.join(simulated.PAIR)} are a pair, and wait for your marks; "
@@ -132,7 +127,6 @@ def _what_to_open(folder: Path) -> str:
     lines = [f"{folder / name}\n    {what}" for name, what in shown.items()]
     then = (
         f"The marking page saves a file. Then, with the environment active, in {folder}:\n"
-        f"    marginlab mark 1 --import PATH/TO/{LESSON}-you-marks.json\n"
-        "    marginlab export --format term --out term.csv"
+        f"    marginlab week PATH/TO/{LESSON}-you-marks.json"
     )
     return "\n".join([*lines, then])

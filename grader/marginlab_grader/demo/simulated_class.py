@@ -89,6 +89,11 @@ def train_averaged_perceptron(X, y, epochs):
     return squashed[:-1], squashed[-1]"""
 
 
+def grade_centre() -> str:
+    rows = [f"{','.join(reversed(name.split()))},{id_},\n" for id_, name in NAMES.items()]
+    return "".join(["Last Name,First Name,Username,Perceptron [Total Pts: 15 Score] |901\n", *rows])
+
+
 def blackboard_zip(released: Notebook) -> bytes:
     """Blackboard's, because its download says when each attempt came."""
     rng = random.Random(13)  # one that gives no two of them much the same code by chance

@@ -23,8 +23,23 @@ from marginlab_grader.plumbing.files import readable_name
 from marginlab_grader.steps.opening import opened
 
 SYSTEM = "exchange"
+DEFAULT_ROOT = "/usr/local/share/nbgrader/exchange"
 TIME_TO_COPY = timedelta(minutes=2)  # between a folder's naming and the last change to its files
 NOT_WORK = re.compile(r"\..*|__pycache__|feedback|marginlab")
+
+
+def inbound_of(course: Course) -> Path | None:
+    """That of nbgrader's own exchange, if the course has released through it."""
+    config = nbgrader_config(course)
+    course_id = setting(config, "CourseDirectory", "course_id", "")
+    root = setting(config, "Exchange", "root", DEFAULT_ROOT)
+    inbound = course.root / root / course_id / "inbound"
+    return inbound if course_id and inbound.is_dir() else None
+
+
+def lessons_in(inbound: Path, lessons: list[str]) -> list[str]:
+    named = {tuple(each.name.split("+")[1:2]) for each in inbound.iterdir()}
+    return [lesson for lesson in lessons if (lesson,) in named]
 
 
 def collect_inbound(course: Course, lesson: str, inbound: Path) -> Collected:

@@ -16,8 +16,13 @@ from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, write_atomically
 from marginlab_grader.plumbing.sheets import as_text, csv_bytes
 from marginlab_grader.plumbing.words import plain_number
+from marginlab_grader.record.facts import ColumnTitle
 from marginlab_grader.standings.rows import LessonStandings, flagged_rows
 from marginlab_grader.steps.opening import OpenCourse, opened
+
+
+class NothingToExport(UserError):
+    pass
 
 
 def export(
@@ -27,8 +32,12 @@ def export(
     out: Path,
     sheet: Path | None = None,
     column: str | None = None,
+    is_alone: bool = False,
 ) -> list[str]:
-    """Write the file, and return what the instructor should be told about it."""
+    """Write the file, and return what the instructor should be told about it.
+
+    `is_alone` leaves out the sheet's other marks, which may have changed in the LMS since.
+    """
     check_output(out, ".csv")
     if sheet and sheet.resolve() == out.resolve():
         raise UserError("--out would replace the sheet that you downloaded. Choose another name.")
@@ -39,7 +48,7 @@ def export(
     if (column or file_format == "moodle") and len(lessons) > 1:
         raise UserError(f"That export holds one lesson. Name one of {', '.join(lessons)}.")
     with opened(course) as current:
-        return _export(current, lessons, file_format, out, sheet, column)
+        return _export(current, lessons, file_format, out, sheet, column, is_alone)
 
 
 def _export(
@@ -49,6 +58,7 @@ def _export(
     out: Path,
     sheet: Path | None,
     column: str | None,
+    is_alone: bool,
 ) -> list[str]:
     course, standings = current.course, [current.standings(lesson) for lesson in lessons]
     filled, content, notes = None, b"", list[str]()
@@ -71,9 +81,13 @@ def _export(
         if counts["stale"] or counts["not graded"]:
             notes.append("Run `marginlab grade`, then export again.")
     if filled and not any(filled.written.values()):
-        raise UserError(
+        raise NothingToExport(
             "\n".join([f"There is no mark to export, so {out} was not written.", *notes])
         )
+    if filled and is_alone:
+        filled.drop_other_marks()
+    if column and column != current.record.columns.get(lessons[0]):
+        current.record.add([ColumnTitle(lessons[0], column)])
     write_atomically(out, filled.to_bytes() if filled else content)
     for each in standings:
         written = filled.written[each.lesson] if filled else ()

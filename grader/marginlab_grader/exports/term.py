@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from marginlab_grader.plumbing.sheets import as_text, csv_bytes
-from marginlab_grader.plumbing.words import plain_number, some_of
+from marginlab_grader.plumbing.words import plain_number, rounded, some_of
 from marginlab_grader.standings.lateness import Deadlines
 from marginlab_grader.standings.rows import LessonStandings, Standing
 
@@ -37,7 +37,7 @@ def term_table(lessons: list[LessonStandings]) -> tuple[bytes, list[str]]:
             marks.append(mark)
             maximum += row.maximum or lesson.maximum
             slip_days += row.lateness.slip_days if row.lateness else 0
-        total = None if None in marks or is_in_doubt else sum(round(mark or 0, 2) for mark in marks)
+        total = None if None in marks or is_in_doubt else sum(rounded(mark or 0) for mark in marks)
         numbers = map(plain_number, [slip_days, total, maximum])
         table.append([as_text(student), as_text(person.name), *cells, *numbers])
     blank = sum(not row[-2] for row in table[1:])

@@ -2,18 +2,20 @@
 
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.roster import HAND_MADE, Receipt, Roster
-from marginlab_grader.intake.filing import Filing, Line
+from marginlab_grader.intake.filing import Fate, Filing, Line
 from marginlab_grader.intake.from_moodle import moodle_students, with_the_worksheet
 from marginlab_grader.intake.hand_in import Grader
 from marginlab_grader.intake.student_ids import StudentIds
@@ -37,14 +39,19 @@ class Collected:
     lines: list[Line]  # one for every entry
     notes: list[str]
 
-    def table(self) -> str:
-        lines = sorted(self.lines, key=lambda line: (not line.student, line.student, line.entry))
+    def summary(self) -> str:
+        """With only the entries that were refused."""
+        return self.table(["refused"])
+
+    def table(self, fates: Collection[Fate] = get_args(Fate)) -> str:
+        lines = [line for line in self.lines if line.fate in fates]
+        lines.sort(key=lambda line: (not line.student, line.student, line.entry))
         width = max([len("student"), *(len(line.student) for line in lines)])
-        rows = [f"{'student':{width}}  {'outcome':10}  entry"]
+        rows = [f"{'student':{width}}  {'outcome':10}  entry"] if lines else []
         for line in lines:
             why = f"  [{line.why}]" if line.why else ""
             rows.append(f"{line.student or '-':{width}}  {line.fate:10}  {line.entry}{why}")
-        counts = Counter(line.fate for line in lines)
+        counts = Counter(line.fate for line in self.lines)
         rows += self.notes
         rows.append(
             f"{self.system}: " + ", ".join(f"{n} {fate}" for fate, n in counts.items()) + "."

@@ -121,6 +121,7 @@ def canvas_sheet(
     sheet = read_sheet(path, kind, find_header) if path else _new_sheet(lessons)
     points, listed, notes = _points_row(sheet), canvas_people(sheet), []
     students = [row for each in listed.values() for row in each.rows]
+    sheet.other_marks = set(_assignments(sheet))
     for standings in lessons:
         new_title = title or (None if path else standings.lesson)
         titles = _assignments(sheet)

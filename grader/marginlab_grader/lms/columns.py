@@ -56,8 +56,8 @@ def column_for(
             found = []
     if len(found) != 1:
         raise UserError(
-            f"Cannot tell which column of {sheet.name} is {asked or lesson}. Export that lesson "
-            "alone with --column TITLE. The sheet has: "
+            f"Cannot tell which column of {sheet.name} is {asked or lesson}. Name it with "
+            "--column TITLE, for that lesson alone. The sheet has: "
             + ("; ".join(sheet.header[i] for i in titles) or "none")
         )
     return found[0]

@@ -46,6 +46,7 @@ def fill_column(
                 line[column] = sheet.number(min(mark, maximum) if capped else mark)
             written.append(row)
     title = sheet.header[column]
+    sheet.other_marks.discard(column)
     sheet.written[standings.lesson] = {row.student for row in written}
     return [
         f"{standings.lesson}: {len(written)} marks out of {maximum:g} in the column {title!r}",

@@ -40,6 +40,7 @@ def grade_centre_sheet(
     sheet = read_sheet(path, kind, find_header)
     sheet.delimiter = ","  # the only one that either takes in a .csv
     listed, columns, notes = read_people(sheet), read_columns(sheet), []
+    sheet.other_marks = set(columns)
     for standings in lessons:
         column = _column_that_takes_points(sheet, columns, standings.lesson, all_lessons, title)
         stated = columns[column].maximum

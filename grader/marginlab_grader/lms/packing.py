@@ -6,8 +6,10 @@ import lzma
 import re
 import sys
 import tarfile
+import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,16 @@ NOT_READ = {
     b"\x1f\x9d": "compress (.Z)",
 }
 TAR_DAMAGE = (tarfile.TarError, OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+
+
+def is_packed(path: Path) -> bool:
+    """Whether it is an archive of any kind. An office's document is a zip too, but is none."""
+    with path.open("rb") as file:
+        start = file.read(tarfile.BLOCKSIZE)
+    if zipfile.is_zipfile(path):
+        with suppress(zipfile.BadZipFile, ValueError), zipfile.ZipFile(path) as archive:
+            return not {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}
+    return bool(opener_of_tar(start)) or start.startswith((b"PK\x03\x04", *NOT_READ))
 
 
 def opener_of_tar(start: bytes) -> Callable[[Path], Any] | None:

@@ -44,16 +44,35 @@ KINDS: dict[str, tuple[FindHeader, Callable[[Sheet], dict[str, Listed]]]] = {
 }
 
 
-def read_roster(path: Path) -> tuple[str, list[Person]]:
-    """What kind of file it is, and who is in it."""
+FORMATS = {  # of the sheets that take marks
+    "Canvas's gradebook": "canvas",
+    "Brightspace's grades": "brightspace",
+    "Blackboard's Grade Centre": "blackboard",
+    "Moodle's grading worksheet": "moodle",
+}
 
+
+def _read(path: Path) -> tuple[str, Sheet]:
     def first_that_fits(rows: list[Row]) -> tuple[str, int | None]:
         starts = ((kind, find_header(rows)) for kind, (find_header, _) in KINDS.items())
         return next((each for each in starts if each[1] is not None), ("", None))
 
     expected = "an LMS's gradebook sheet, or a table with the columns student and name"
     sheet = read_sheet(path, expected, lambda rows: first_that_fits(rows)[1])
-    kind, _ = first_that_fits([sheet.header, *sheet.rows])
+    return first_that_fits([sheet.header, *sheet.rows])[0], sheet
+
+
+def format_of_sheet(path: Path) -> str:
+    """The `--format` that fills it in, or "" if it is only a class list."""
+    kind, sheet = _read(path)
+    if FORMATS.get(kind) == "moodle" and not worksheet.Worksheet(sheet).is_for_grading:
+        raise UserError(f"{path.name} is no sheet of an LMS, and no class list.")
+    return FORMATS.get(kind, "")
+
+
+def read_roster(path: Path) -> tuple[str, list[Person]]:
+    """What kind of file it is, and who is in it."""
+    kind, sheet = _read(path)
     if not (listed := KINDS[kind][1](sheet)):
         raise UserError(f"{path} lists no student. Nothing was changed.")
     nameless = [each for each in listed.values() if not each.person.name]

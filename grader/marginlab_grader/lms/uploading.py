@@ -6,6 +6,7 @@ MOODLES_BOX = (
 IF_THE_ZIP_WENT_FIRST = (
     f'If the feedback zip went first, Moodle imports no marks unless you tick "{MOODLES_BOX}".'
 )
+AGAIN_IN_MOODLE = f'To change a mark that Moodle has already, tick "{MOODLES_BOX}".'
 FOR_NO_LMS = "This table is for you. For an LMS, export with --format SYSTEM --sheet FILE."
 
 WHERE_MARKS_GO = {
@@ -24,12 +25,12 @@ WHERE_MARKS_GO = {
 }
 WHERE_FEEDBACK_GOES = {
     "Moodle": (
-        "Upload the worksheet from `marginlab export` first. Then, in the assignment's "
+        "Upload the worksheet with the marks first. Then, in the assignment's "
         f"submissions, choose Upload multiple feedback files in a zip. {IF_THE_ZIP_WENT_FIRST}"
     ),
     "Brightspace": (
         "Upload it first, with Add Feedback Files in Brightspace's assignment. Then import the "
-        "marks from `marginlab export`."
+        "marks."
     ),
     "Canvas": (
         "Upload it with Re-Upload Submissions in Canvas's assignment, before or after the marks."

@@ -53,6 +53,8 @@ SAME_AS = {  # in the terms that the converter knows
     r"\\(begin|end)\{(?:gathered|gather|multline)\*?\}": r"\\\1{matrix}",
     r"\\(?:begin|end)\{equation\*?\}|\\nonumber|\\notag|\\label\{[^{}]*\}": "",
 }
+# Browsers do not draw these strokes, or not through their sign, and that would reverse the meaning.
+STROKE = re.compile(r'<menclose notation="[^"]*strike|&#x029F8;')
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _MARKDOWN.disable("image")  # one that was not pasted is shown as a link, and is not fetched
 
@@ -66,6 +68,8 @@ def _formula(latex: str, is_display: bool) -> str:
     try:
         mathml = convert(plain, display="block" if is_display else "inline")
     except Exception:  # its errors have no common base; the formula is shown as typed
+        return f"<code>{escape(latex)}</code>"
+    if STROKE.search(mathml):
         return f"<code>{escape(latex)}</code>"
     if is_aligned:
         mathml = mathml.replace("<mtable>", '<mtable columnalign="right left" displaystyle="true">')

@@ -12,8 +12,9 @@ from marginlab_grader.batch.leads import add_leads, public_cells
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.submission import SECRET_FILE, TIMESTAMP_FILE
 from marginlab_grader.notebook.definitions import names_answered
+from marginlab_grader.pages.cells import STUDENTS_CODE, ShownCell, role_in
 from marginlab_grader.pages.feedback_zips import feedback_zip
-from marginlab_grader.pages.sections import STUDENTS_CODE, Code, role_in, sections_of
+from marginlab_grader.pages.sections import sections_of, to_look_at_first
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, digest, write_atomically
@@ -44,7 +45,7 @@ def write_feedback(
             attempts = (card.attempt for work in standings.works for card in work.cards)
             has_an_exchange = any(SECRET_FILE in each.files for each in attempts)
             for row in standings.students:
-                path = course.root / "feedback" / row.student / lesson / f"{lesson}.html"
+                path = page_path(course, lesson, row.student)
                 if row.result and row.status != "stale":
                     try:
                         page = feedback_page(current, standings, row)
@@ -78,6 +79,10 @@ def write_feedback(
     return notes
 
 
+def page_path(course: Course, lesson: str, student: str) -> Path:
+    return course.root / "feedback" / student / lesson / f"{lesson}.html"
+
+
 def feedback_page(
     current: OpenCourse, standings: LessonStandings, row: Standing, for_the_group: bool = False
 ) -> str:
@@ -88,7 +93,7 @@ def feedback_page(
     shown = {code.text for section in sections for code in section.code}
     theirs = [each for each in cells if role_in(each) in STUDENTS_CODE]
     other_code = [
-        Code.of(each)
+        ShownCell.of(each)
         for each in theirs
         if each["source"] not in shown and _is_worth_showing(each["source"], row)
     ]
@@ -99,6 +104,7 @@ def feedback_page(
         row=row,
         for_the_group=for_the_group,
         sections=sections,
+        first=to_look_at_first(sections),
         other_code=other_code,
         other_comments=comments,
     )

@@ -8,8 +8,9 @@ from pathlib import Path
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.questions import rubric_warnings
 from marginlab_grader.course.rubrics import same_ticks
-from marginlab_grader.pages.answers import answers_of, slot_of
+from marginlab_grader.pages.answers import Answers, slot_of
 from marginlab_grader.pages.marks_files import Entry, read_marks_file
+from marginlab_grader.pages.piles import waiting
 from marginlab_grader.record.contents import Record
 from marginlab_grader.record.facts import Comment, ManualMark, OnAnswer
 from marginlab_grader.standings.reasons import attempt_name
@@ -32,9 +33,12 @@ def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str
         rows = {s: row for row in standings.students if row.work for s in row.work.everyone}
 
         @cache
-        def digests(card: Scorecard) -> dict[str, str]:
-            answers = answers_of(record, standings, rows[card.attempt.student], card)
-            return {cell: answer.digest for cell, answer in answers.items()}
+        def answers(card: Scorecard) -> Answers:
+            return Answers(current, standings, rows[card.attempt.student], card)
+
+        def has(card: Scorecard, cell: str, digest: str) -> bool:
+            answer = answers(card).to(cell)
+            return answer is not None and answer.digest == digest
 
         by_answer: dict[tuple[Work | None, str, str], list[Entry]] = defaultdict(list)
         for entry in (each for each in entries if each.slot in places):
@@ -46,12 +50,12 @@ def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str
             student = places[theirs[0].slot][0]
             label = rows[student].label if student in rows else student
             try:
-                if work is None or cell not in questions:
-                    raise NotApplied(
-                        "it is no longer a written question of work that was handed in"
-                    )
+                if work is None or cell not in standings.points:
+                    raise NotApplied("it is no longer a question of work that was handed in")
                 graded = [card for card in [*work.in_play, *work.cards[::-1]] if card.grading]
-                card = next((c for c in graded if digests(c).get(cell) == answer), None)
+                card = next((c for c in graded if has(c, cell, answer)), None)
+                if card is None and cell not in questions:
+                    raise NotApplied("it is no longer held, or the code has changed")
                 if card is None:
                     raise NotApplied("the answer has changed since it was marked")
                 found = _news(record, standings, work, card, cell, theirs)
@@ -59,7 +63,8 @@ def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str
                 refused.append(f"  {label}, {cell}: {reason}")
                 continue
             news += found
-            unchanged += not any(isinstance(each, ManualMark) for each in found)
+            is_new = any(isinstance(each, ManualMark) for each in found)
+            unchanged += not is_new and any(each.score is not None for each in theirs)
             if found and card not in work.to_grade:
                 aside.append(
                     f"  {label}, {cell}: the answer has changed since it was marked, so the mark "
@@ -67,25 +72,22 @@ def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str
                 )
         record.add(news)
         standings = current.standings(lesson)
-    counts = Counter(each.marker for each in news if isinstance(each, ManualMark))
+    marks = [each for each in news if isinstance(each, ManualMark)]
+    counts = Counter(each.marker for each in marks if each.score is not None)
     by = f" ({', '.join(f'{n} by {marker}' for marker, n in counts.items())})" if counts else ""
     lines = [
         f"{lesson}: imported {counts.total()} marks{by}; {unchanged} were already there.",
         *aside,
     ]
+    if taken_back := len(marks) - counts.total():
+        lines.append(f"{taken_back} were taken back by their marker.")
     if refused:
         lines += [f"{len(refused)} were NOT applied. Formgrader can settle them:", *sorted(refused)]
     if strangers := len({entry.slot for entry in entries} - places.keys()):
         lines.append(f"{strangers} were NOT applied: their course or question is another.")
-    waiting = {
-        (work, answer)
-        for work in standings.works
-        for card in work.in_play
-        for answer in card.unmarked
-        if answer[0] in questions and card.is_current
-    }
-    lines += rubric_warnings(lesson, questions)
-    return [*lines, f"{len(waiting)} written answers are still unmarked."]
+    rows_once = standings.one_row_for_each_work
+    left = sum(len(cells) for row in rows_once for cells in waiting(row).values())
+    return [*lines, *rubric_warnings(lesson, questions), f"{left} answers are still unmarked."]
 
 
 def _places(record: Record, standings: LessonStandings) -> dict[str, tuple[str, str]]:
@@ -94,7 +96,7 @@ def _places(record: Record, standings: LessonStandings) -> dict[str, tuple[str, 
     return record.earlier_slots.get(lesson, {}) | {
         slot_of(record, lesson, student, cell): (student, cell)
         for student in record.attempts[lesson]
-        for cell in standings.source.questions
+        for cell in standings.points
     }
 
 
@@ -123,15 +125,16 @@ def _news(
         by = entry.marker, entry.time, partners
         marks.append(ManualMark(*place, *by, entry.score, entry.out_of, entry.items, entry.got))
         comments.append(Comment(*place, *by, entry.comment))
-        scores[entry.marker] = as_it_counts(marks[-1], history, standings.points[cell])[0]
+        if entry.score is not None:
+            scores[entry.marker] = as_it_counts(marks[-1], history, standings.points[cell])[0]
     gives = " and ".join(f"{marker} gives {score:g}" for marker, score in scores.items())
     if len(set(scores.values())) > 1:
         raise NotApplied(gives)
-    now = card.marks[cell]
+    now, given = card.marks[cell], [mark for mark in marks if mark.score is not None]
     if now.given is None or now.manual is None:
-        return [*marks[:1], *comments]
+        return [*given[:1], *comments]
     if own := [mark for mark in marks if mark.marker == now.given.marker]:
-        return [*own, *comments]
+        return [*(own if own[0] in given or not given else given[:1]), *comments]
     if any(abs(now.manual - score) > 1e-6 for score in scores.values()):
         raise NotApplied(f"{gives}, but {now.given.marker or 'Formgrader'} gave {now.manual:g}")
     return comments

@@ -51,7 +51,7 @@ class Entry:
     answer: str  # the digest of the answer as the page showed it
     marker: str
     time: str  # in UTC, by the marker's clock
-    score: float
+    score: float | None  # None if it was skipped, or its mark was taken back
     out_of: float
     items: Items  # empty if a number was typed
     got: Ticks
@@ -59,11 +59,7 @@ class Entry:
 
 
 def read_marks_file(path: Path, lesson: str) -> list[Entry]:
-    if not path.is_file() or path.stat().st_size > MOST_BYTES:
-        raise UserError(
-            f"{path} is not a file of marks: it is missing, a folder, or far too large."
-        )
-    stored = read_stored(path, _MarksFile, MARKS_FORMAT, IF_DAMAGED)
+    stored = _read(path)
     if stored.lesson != lesson:
         raise UserError(f"{path} holds marks for {stored.lesson}, not for {lesson}.")
     try:
@@ -72,12 +68,35 @@ def read_marks_file(path: Path, lesson: str) -> list[Entry]:
         raise UserError(f"{path} is damaged ({error}). {IF_DAMAGED}") from None
 
 
+def is_marks_file(path: Path) -> bool:
+    """Whether it looks like one, though it may be damaged."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(1000).replace(b"\0", b"")  # an editor may have saved it as UTF-16
+    return b'"lesson"' in start and b'"format"' in start and b"<!DOCTYPE" not in start
+
+
+def lesson_marked_in(path: Path) -> str:
+    lesson = _read(path).lesson
+    read_marks_file(path, lesson)
+    return lesson
+
+
+def _read(path: Path) -> _MarksFile:
+    if not path.is_file() or path.stat().st_size > MOST_BYTES:
+        raise UserError(
+            f"{path} is not a file of marks: it is missing, a folder, or far too large."
+        )
+    return read_stored(path, _MarksFile, MARKS_FORMAT, IF_DAMAGED)
+
+
 def _entries(stored: _MarksFile, mark: _Mark) -> list[Entry]:
     question, score = stored.questions[mark.question], mark.score
-    items, got = (question.items, mark.got or ()) if score is None else ((), ())
+    items, got = (question.items, mark.got) if score is None and mark.got else ((), ())
     if score is None and items and all(abs(item.points) <= 1e9 for item in items):
         score = score_of(items, got, question.points)
-    if score is None or score > question.points:
+    if (score is None and got) or (score or 0) > question.points:
         raise ValueError(f"{mark.question} has no mark from 0 to {question.points:g}")
     time = f"{datetime.fromisoformat(mark.time).astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}"
     marker, comment = (

@@ -1,28 +1,25 @@
 """`marginlab report`: one page about the class, for the instructor alone."""
 
+import secrets
 import statistics
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from marginlab_grader.course.folder import Course
-from marginlab_grader.course.result import Result
-from marginlab_grader.notebook.cells import TEST_PREFIX, grade_id, nbgrader_of
+from marginlab_grader.notebook.cells import TEST_PREFIX
+from marginlab_grader.pages.feedback import page_path
+from marginlab_grader.pages.needs import flags_of, needs_of
 from marginlab_grader.pages.reteach import what_to_reteach
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.plumbing.words import rounded
 from marginlab_grader.similarity.pairs import similar_pairs
 from marginlab_grader.standings.reasons import describe_attempts
-from marginlab_grader.standings.rows import LessonStandings, Standing, by_cause
+from marginlab_grader.standings.rows import LessonStandings, Standing
 from marginlab_grader.steps.opening import OpenCourse, opened
 
 BANDS = 10
-
-
-@dataclass(frozen=True)
-class PassRate:
-    cell: str
-    counts: Counter[str]  # full, part, none, blank, unmarked
 
 
 def write_report(course: Course, lesson: str) -> Path:
@@ -34,68 +31,52 @@ def write_report(course: Course, lesson: str) -> Path:
 
 
 def _page(current: OpenCourse, standings: LessonStandings) -> str:
-    graded = [row for row in standings.students if row.so_far is not None]
+    rows, course = standings.students, current.course
+    graded = [row for row in rows if row.so_far is not None]
+    totals = [rounded(row.total) for row in rows if row.total is not None]  # as in the export
+    bands = Counter(_band(row.total, row.maximum) for row in rows if row.total is not None)
+    missing = (each for row in graded if row.result for each in row.result.missing_protections)
+    pages = {row.student: page_path(course, standings.lesson, row.student) for row in rows}
     works = standings.one_row_for_each_work
-    to_mark = [r for r in works if r.status in ("held", "not yet marked")]
-    totals = [row.so_far or 0 for row in graded]
-    bands = Counter(
-        min(int(BANDS * total / (standings.maximum or 1)), BANDS - 1) for total in totals
-    )
-    results = [row.result for row in graded if row.result]
-    missing = (each for result in results for each in result.missing_protections)
     return template("report.html").render(
+        nonce=secrets.token_hex(16),
         standings=standings,
+        statuses=Counter(row.status for row in rows),
+        needs=needs_of(current, [standings]),
+        labels={row.student: row.label for row in rows},
+        flags={row.student: flags_of(current, standings, row) for row in rows},
+        links={
+            row.student: quote(f"../{pages[row.student].relative_to(course.root).as_posix()}")
+            for row in rows
+            if row.result
+        },
         graded=len(graded),
-        statuses=Counter(row.status for row in standings.students),
+        totals=len(totals),
         mean=statistics.mean(totals) if totals else None,
         median=statistics.median(totals) if totals else None,
         bands=[bands[band] for band in range(BANDS)],
-        rates=[_pass_rate(standings, graded, cell) for cell in standings.points],
+        rates={
+            cell: Counter(_outcome(row, cell, points) for row in graded)
+            for cell, points in standings.points.items()
+            if points
+        },
         reteach=what_to_reteach(current, standings, graded),
         pairs=similar_pairs(current, standings),
-        to_decide=_to_decide(current, standings),
-        holds=by_cause(
-            (row.label, hold) for row in standings.students for hold in row.held.values()
-        ),
         with_attempts=[
             (row, describe_attempts(row.work, row.student))
-            for row in standings.students
+            for row in rows
             if row.work and row.work.cards_of(row.student)[1:]
         ],
-        repaired=[row for row in standings.students if row.result and row.result.repairs],
-        unmarked={
-            cell: [row for row in to_mark if _waits_for(row, cell)] for cell in standings.points
-        },
+        repaired=[row for row in rows if row.result and row.result.repairs],
         means={cell: _means_by_marker(works, cell) for cell in standings.source.questions},
-        unconfined=current.course.limits.unconfined,
+        unconfined=Course.open(course.root).limits.unconfined,  # as the file has it, not the demo
         missing_protections=list(dict.fromkeys(missing)),
     )
 
 
-def _waits_for(row: Standing, cell: str) -> bool:
-    return row.work is not None and any(card.marks[cell].score is None for card in row.work.in_play)
-
-
-def _to_decide(current: OpenCourse, standings: LessonStandings) -> list[tuple[Standing, list[str]]]:
-    """Each student whom a person should look at, and why."""
-    found = []
-    for row in standings.students:
-        why = list(row.flags)
-        if current.record.flagged.get((standings.lesson, row.work_of)):
-            why.append("a marker flagged it in Formgrader")
-        if row.result and row.result.blank and not row.earned and _is_blank(standings, row.result):
-            why.append("nothing in it is answered: it may be the wrong copy")
-        if row.status in ("stale", "not graded"):
-            why.append("run `marginlab grade`")
-        if why or row.so_far is None and row.status not in ("missing", "excused"):
-            found.append((row, why))
-    return found
-
-
-def _is_blank(standings: LessonStandings, result: Result) -> bool:
-    cells = standings.source.cells
-    answers = {grade_id(cell) for cell in cells if nbgrader_of(cell).get("solution")}
-    return answers <= {*result.blank, *result.not_given}
+def _band(total: float, maximum: float) -> int:
+    """The tenth of the student's own maximum."""
+    return max(0, min(int(round(BANDS * total / (maximum or 1), 9)), BANDS - 1))
 
 
 def _means_by_marker(works: list[Standing], cell: str) -> dict[str, tuple[int, float]]:
@@ -107,15 +88,11 @@ def _means_by_marker(works: list[Standing], cell: str) -> dict[str, tuple[int, f
     return {marker: (len(each), statistics.mean(each)) for marker, each in sorted(marks.items())}
 
 
-def _pass_rate(standings: LessonStandings, graded: list[Standing], cell: str) -> PassRate:
-    name = cell.removeprefix(TEST_PREFIX)
-
-    def outcome(row: Standing) -> str:
-        score = row.marks[cell].score
-        if score is None:
-            return "unmarked"
-        if not score and row.result and name in row.result.blank:
-            return "blank"
-        return "full" if score >= standings.points[cell] else "part" if score else "none"
-
-    return PassRate(cell, Counter(map(outcome, graded)))
+def _outcome(row: Standing, cell: str, points: float) -> str:
+    assert row.card and row.result
+    score = row.score(cell)
+    if score is None:
+        return "excused" if cell in row.card.excused else "unmarked"
+    if not score:
+        return "blank" if cell.removeprefix(TEST_PREFIX) in row.result.blank else "none"
+    return "full" if rounded(score) >= rounded(points) else "partly"

@@ -1,60 +1,51 @@
 """`marginlab status`: where each lesson stands, and what needs a person."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.pages.needs import Need, needs_of
 from marginlab_grader.plumbing.words import some_of
-from marginlab_grader.standings.rows import LessonStandings, Standing
 from marginlab_grader.steps.opening import opened
 
 
 @dataclass(frozen=True)
-class Need:
+class LessonStatus:
     lesson: str
-    what: str
-    students: list[str]
-    command: str
+    students: dict[str, int]  # how many have each status
+    sent: int  # how many marks were written for the LMS
+
+    def describe(self) -> str:
+        counts = ", ".join(f"{count} {status}" for status, count in self.students.items())
+        sent = f"; {self.sent} written for the LMS" if self.sent else ""
+        return f"{self.lesson}: {counts or 'nothing is handed in'}{sent}"
 
 
-def describe_status(course: Course, asked: list[str] | None) -> list[str]:
+@dataclass(frozen=True)
+class Status:
+    """`--json` prints this, so the names of its fields are a format."""
+
+    lessons: list[LessonStatus]
+    needs: list[Need]
+
+    def describe(self) -> list[str]:
+        lines = [each.describe() for each in self.lessons]
+        lines += ["", "Needs a person:" if self.needs else "Nothing needs a person."]
+        for need in self.needs:
+            lines.append(f"- {need.lesson}, {some_of(need.students)}: {need.what}")
+            lines.append(f"      {need.command}")
+        return lines
+
+
+def status_of(course: Course, asked: list[str] | None = None) -> Status:
     with opened(course) as current:
-        lessons = [current.standings(each) for each in current.lessons_handed_in(asked)]
-    lines = []
-    for standings in lessons:
-        counts = Counter(row.status for row in standings.students)
-        said = ", ".join(f"{count} {status}" for status, count in counts.items())
-        lines.append(f"{standings.lesson}: {said or 'nothing is handed in'}")
-    for need in (need for standings in lessons for need in _needs(standings)):
-        lines += [f"{need.lesson}: {need.what}: {some_of(need.students)}", f"    {need.command}"]
-    return lines
-
-
-def _needs(standings: LessonStandings) -> Iterator[Need]:
-    """The most urgent first."""
-    lesson, rows = standings.lesson, standings.students
-
-    def need(what: str, found: list[Standing], command: str) -> Iterator[Need]:
-        if found:
-            command = command.format(lesson=lesson, student=found[0].student)
-            yield Need(lesson, what, [row.student for row in found], f"marginlab {command}")
-
-    yield from need(
-        "the LMS has an old mark",
-        [row for row in rows if row.has_moved_since_sent],
-        "export {lesson} --format SYSTEM --sheet FILE --out upload.csv",
-    )
-    ungraded = [row for row in rows if row.status in ("stale", "not graded")]
-    yield from need("to grade", ungraded, "grade {lesson}")
-    for status in ("held", "unreadable", "wrong lesson"):
-        found = [row for row in rows if row.status == status]
-        yield from need(status, found, "explain {lesson} {student}")
-    in_doubt = defaultdict(list)
-    for row in (each for each in rows if each.work):
-        for doubt in row.term_doubts:
-            in_doubt[doubt.remedy].append(row.student)
-    for remedy, students in in_doubt.items():
-        yield Need(lesson, "whose work it is holds the term's totals", students, remedy)
-    unmarked = [row for row in rows if row.status == "not yet marked"]
-    yield from need("to mark", unmarked, "mark {lesson} --out marking")
+        names = course.lessons(asked)
+        with_work = {n: current.standings(n) for n in names if current.record.attempts[n]}
+        needs = needs_of(current, list(with_work.values()))
+    lessons = []
+    for name in names:
+        rows = with_work[name].students if name in with_work else []
+        counts = Counter(str(row.status) for row in rows)
+        sent = sum(row.sent is not None for row in rows)
+        lessons.append(LessonStatus(name, dict(counts.most_common()), sent))
+    return Status(lessons, needs)

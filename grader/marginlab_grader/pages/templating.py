@@ -8,6 +8,7 @@ from markupsafe import Markup
 from marginlab_grader.course.questions import label
 from marginlab_grader.notebook.outputs import TABLES
 from marginlab_grader.notebook.render import render_markdown
+from marginlab_grader.pages.cells import numbered
 from marginlab_grader.plumbing.words import plain_number
 
 
@@ -21,5 +22,15 @@ def template(name: str) -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"markdown": render_markdown, "number": plain_number, "label": label}
+    environment.filters |= {"numbered": numbered, "points": _points, "breakable": _breakable}
     environment.filters["table"] = lambda html: Markup(TABLES.clean(html))
     return environment.get_template(name)
+
+
+def _points(points: float) -> str:
+    return f"{plain_number(points)} point{'' if points == 1 else 's'}"
+
+
+def _breakable(name: str) -> Markup:
+    """A narrow screen may start a new line after each underscore."""
+    return Markup.escape(name).replace("_", Markup("_<wbr>"))

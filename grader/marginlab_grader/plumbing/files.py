@@ -4,6 +4,7 @@ import errno
 import hashlib
 import io
 import os
+import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +12,10 @@ from pathlib import Path
 
 from marginlab_grader.plumbing.errors import UserError
 
+MOST_BYTES = 255  # of a file's name
+NOT_ON_WINDOWS = re.compile(
+    r'(?i)[<>:"|?*\\\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)'
+)
 BAD_NAME = (
     errno.EEXIST,
     errno.EILSEQ,
@@ -22,14 +27,26 @@ BAD_NAME = (
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
+    if os.name == "nt" and not is_portable(path.name):  # it would write to a device, or a stream
+        raise OSError(errno.EINVAL, "Windows does not allow this name", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     # Always the same, so that the next run takes over a draft that a killed one left.
     draft = path.with_name(f".{digest(os.fsencode(path.name))[:12]}.part")
     try:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError:
+            why = "If another program, such as Excel, has it open, close the file and try again"
+            raise PermissionError(f"{path} cannot be replaced. {why}.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_portable(name: str) -> bool:
+    """Whether every system can give a file this relative path."""
+    parts = name.split("/")
+    return not any(NOT_ON_WINDOWS.search(p) or len(os.fsencode(p)) > MOST_BYTES for p in parts)
 
 
 def zipped(files: Mapping[str, bytes | str]) -> bytes:

@@ -69,6 +69,7 @@ class Sheet:
     row_numbers: list[int] = field(default_factory=list)  # as a spreadsheet shows them
     decimal_mark: str = "."
     written: dict[str, set[str]] = field(default_factory=dict)  # by lesson, who was given a mark
+    other_marks: set[int] = field(default_factory=set)  # columns that were not filled in
 
     def column(self, *titles: str) -> int | None:
         """The first of these titles that the sheet has."""
@@ -115,6 +116,10 @@ class Sheet:
 
     def number(self, value: float) -> str:
         return plain_number(value).replace(".", self.decimal_mark)
+
+    def drop_other_marks(self) -> None:
+        for row in [self.header, *self.rows]:
+            row[:] = [cell for column, cell in enumerate(row) if column not in self.other_marks]
 
     def to_bytes(self) -> bytes:
         return csv_bytes([self.header, *self.rows], self.delimiter)

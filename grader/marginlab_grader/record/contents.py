@@ -24,12 +24,14 @@ class Record:
         self.given: dict[Place, list[tuple[int, facts.OnAnswer]]] = defaultdict(list)
         self.chosen: dict[Place, tuple[int, facts.Chosen]] = {}
         self.rubrics: dict[Place, list[facts.Rubric]] = defaultdict(list)
+        self.dealt: dict[str, facts.Dealt] = {}
         self.settled: set[Place] = set()
         self.due: dict[str, str] = {}
         self.due_in_lms: dict[str, str] = {}
         self.granted: dict[Place, float] = {}
         self.flagged: dict[Place, bool] = {}
         self.sent: dict[Place, facts.Sent] = {}
+        self.columns: dict[str, str] = {}
         self.canvas: dict[str, facts.CanvasAssignment] = {}
         self.left_in_canvas: dict[tuple[str, int, str], list[float | str | None]] = {}
         self.earlier_slots: dict[str, dict[str, tuple[str, str]]] = {}
@@ -68,6 +70,11 @@ class Record:
                 self.enrolled[fact.student] = columns
             case facts.Rubric():
                 self.rubrics[fact.lesson, fact.cell].append(fact)
+            case facts.Dealt():
+                self.dealt.pop(fact.lesson, None)  # so that the latest is last
+                self.dealt[fact.lesson] = fact
+            case facts.ColumnTitle():
+                self.columns[fact.lesson] = fact.title
             case facts.Chosen():
                 self.chosen[fact.lesson, fact.student] = self.size, fact
             case facts.Settled():

@@ -148,6 +148,14 @@ class Rubric(Fact):
     out_of: float  # the question's points when the items' points were set
 
 
+class Dealt(Fact):
+    """Which marker's page has which answer."""
+
+    lesson: str  # "" for markers who were named for the lessons to come
+    markers: list[str]
+    holders: dict[str, dict[str, str]]  # by cell, then by the answer's digest
+
+
 class Chosen(Fact):
     """`marginlab attempts --use`."""
 
@@ -193,6 +201,13 @@ class Sent(Fact):
     student: str
     total: float | None  # None if the student was excused
     maximum: float
+
+
+class ColumnTitle(Fact):
+    """The column of the LMS's sheet that the instructor named for a lesson."""
+
+    lesson: str
+    title: str
 
 
 class CanvasAssignment(Fact):
@@ -244,7 +259,7 @@ class Move(Fact):
 
 AnyFact = (
     (Started | Named | Linked | ClassList | Enrolled | Received | Attempt | Grading)
-    | (ManualMark | Comment | ExtraCredit | Rubric)
+    | (ManualMark | Comment | ExtraCredit | Rubric | Dealt)
     | (Chosen | Settled | DueDate | DueInLms | Granted | Flagged)
-    | (Sent | CanvasAssignment | LeftInCanvas | EarlierSlots | Move)
+    | (Sent | ColumnTitle | CanvasAssignment | LeftInCanvas | EarlierSlots | Move)
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 from marginlab_grader.course.folder import Course
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.files import digest, unless_misnamed, write_atomically
+from marginlab_grader.plumbing.files import digest, is_portable, unless_misnamed, write_atomically
 from marginlab_grader.record.contents import Record
 from marginlab_grader.record.facts import Attempt
 
@@ -21,7 +21,7 @@ def keep_files(course: Course, attempt: tuple[str, str, int], files: Files) -> d
     for name, content in files.items():
         with unless_misnamed():
             path, its_digest = folder / name, digest(content)
-            if path.exists() and (path.is_dir() or path.read_bytes() != content):
+            if not is_portable(name) or _holds_another(path, content):
                 path = _other_version(folder, name, its_digest)
             if not path.exists():
                 write_atomically(path, content)
@@ -30,9 +30,14 @@ def keep_files(course: Course, attempt: tuple[str, str, int], files: Files) -> d
     return kept
 
 
+def _holds_another(path: Path, content: bytes) -> bool:
+    return path.exists() and (path.is_dir() or path.read_bytes() != content)
+
+
 def _other_version(folder: Path, name: str, its_digest: str) -> Path:
-    """A file that was amended lies in a folder beside the attempt's, so that the first stays."""
-    return folder.with_name(f"{folder.name}-{its_digest[:8]}") / name
+    """The place of a file that was amended, or whose name some system refuses or confuses."""
+    beside = folder.with_name(f"{folder.name}-{its_digest[:8]}")
+    return beside / (name if is_portable(name) else its_digest)
 
 
 def _link_in_backup(course: Course, path: Path) -> None:

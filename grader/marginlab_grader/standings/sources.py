@@ -8,7 +8,7 @@ from functools import cached_property
 from marginlab_grader.course.policy.late import LatePolicy
 from marginlab_grader.course.questions import Question, questions_of
 from marginlab_grader.course.rubrics import Items
-from marginlab_grader.notebook.cells import Cell, Notebook, points_of
+from marginlab_grader.notebook.cells import Cell, Notebook, grade_id, nbgrader_of, points_of
 from marginlab_grader.notebook.joined import joined
 
 PenaltyPlugin = Callable[[str, float, float], float]  # of a student, a score and the seconds late
@@ -38,6 +38,10 @@ class Lesson:
     @cached_property
     def questions(self) -> dict[str, Question]:
         return questions_of({"cells": self.cells})
+
+    @cached_property
+    def answer_cells(self) -> set[str]:
+        return {grade_id(cell) for cell in self.cells if nbgrader_of(cell).get("solution")}
 
     def rubric(self, cell: str) -> Items:
         return self.questions[cell].items if cell in self.questions else ()

@@ -88,7 +88,9 @@ def _as_it_now_is(
     """The attempt that a folder adds or amends, if it does. A file that is gone is no edit."""
     lesson, student = whose
     theirs, names = record.attempts[lesson].get(student, {}), course.notebooks(lesson)
-    changed = {n: each for n, each in files.items() if digest(each) not in left.files.get(n, ())}
+    # On a Mac or Windows, notes.txt and Notes.txt are one file.
+    written = {(name.casefold(), each) for name in left.files for each in left.files[name]}
+    changed = {n: each for n, each in files.items() if (n.casefold(), digest(each)) not in written}
     if theirs and not changed:
         return None
     notebook = notebook_among(files, names)
