@@ -32,6 +32,7 @@ from tests.support.notebooks import (
     copy_of,
     instructors_test,
     mistake,
+    set_points,
     solved,
     without_demonstrations,
 )
@@ -126,3 +127,12 @@ def test_a_command_that_fails_has_deleted_nothing(with_pages, tmp_path):
         done = nbgrader(command, LESSON, "--force", cwd=course.root, check=False)
         assert (done.returncode, "cannot release solutions/" in done.stderr) == (1, True)
     assert list(map(files_in, kept)) == before
+
+
+def test_generate_feedback_does_not_succeed_without_a_page(course, grade):
+    submit(course, "a", solved())
+    grade(course)
+    with editing(course) as source:
+        set_points(source, "test_predict", 4)
+    refused = nbgrader("generate_feedback", LESSON, "--force", cwd=course.root, check=False)
+    assert refused.returncode and "There is no new page for a" in refused.stderr

@@ -27,6 +27,7 @@ from tests.support.courses import (
 )
 from tests.support.notebooks import total
 from tests.support.own import said_by_release
+from tests.support.pages import code_in
 from tests.support.tiny import work
 
 pytestmark = pytest.mark.slow
@@ -80,7 +81,8 @@ def test_it_gets_nbgraders_marks_and_goes_through_every_command(course, grade, t
 
     write_feedback(course, ["ps1"]), write_report(course, "ps1")
     page = (course.root / "feedback/bitdiddle/ps1/ps1.html").read_text("utf-8")
-    assert "def squares" in page and "NotImplementedError" in page and "HIDDEN" not in page
+    assert "def squares" in "".join(code_in(page))
+    assert "NotImplementedError" in page and "HIDDEN" not in page
     export(course, ["ps1"], "csv", tmp_path / "marks.csv")
     assert [row["max"] for row in read_csv(tmp_path / "marks.csv")] == ["13", "13"]
     assert "by the grader" in "".join(explain_marks(course, "ps1", "hacker"))

@@ -16,7 +16,8 @@ from tests.support.notebooks import AUTOMATIC, LESSON, blank
 def test_the_demo_shows_what_it_says_and_can_be_run_again(tmp_path):
     demo = tmp_path / "demo"
     printed = marginlab("demo", cwd=tmp_path).stdout
-    assert {0, 11} < {float(each) for each in re.findall(r"([\d.]+) of 11", printed)}
+    upload = read_csv(demo / "outbox" / LESSON / "upload.csv")
+    assert {"", "0", "15"} < {list(row.values())[-1] for row in upload}
     rows = {row["student"]: row for row in read_csv(demo / "marks.csv")}
     statuses = {row["status"] for row in rows.values()}
     assert statuses == {"graded", "not yet marked", "unreadable", "missing"}

@@ -102,11 +102,11 @@ def test_the_columns_may_be_in_any_order(canvas, exported):
     assert exported(canvas, "canvas", sheet)[0][1]["Perceptron (901)"] == "26.5"
 
 
-def test_a_name_that_the_terminal_cannot_show(moodle, tmp_path):
+def test_a_pipe_gets_names_whole_whatever_the_systems_encoding(moodle, tmp_path):
     sheet = save(tmp_path / "shéet.csv", [row[:5] for row in moodle_rows(NAMES)])
     command = ["export", "--format", "moodle", "--sheet", sheet, "--out", tmp_path / "out.csv"]
     done = run(BIN / "marginlab", *command, cwd=moodle.root, env={"PYTHONIOENCODING": "ascii"})
-    assert "sh\\xe9et.csv has no Maximum Grade" in done.stdout
+    assert "shéet.csv has no Maximum Grade" in done.stdout
 
 
 def test_the_excused_and_the_unmatched_are_listed(canvas, exported):

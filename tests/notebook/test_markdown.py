@@ -1,5 +1,6 @@
 """Markdown, made inert for Formgrader and rendered for our pages."""
 
+import html
 import re
 
 import pytest
@@ -66,3 +67,8 @@ def test_a_price_does_not_swallow_the_formula_after_it():
 def test_a_picture_is_drawn_where_it_stands():
     page = render_markdown("a ![b](attachment:c.png) d", {"c.png": {"image/png": "AAAA"}})
     assert re.fullmatch(r'<p>a <img [^>]*src="data:image/png;base64,AAAA"> d</p>\n', page)
+
+
+@pytest.mark.parametrize("struck", [r"a \not< b", r"\cancel{m<0}", r"\bcancel{x}", r"\not\le"])
+def test_a_stroke_that_no_browser_draws_is_shown_as_typed(struck):
+    assert html.unescape(render_markdown(f"${struck}$")) == f"<p><code>{struck}</code></p>\n"

@@ -5,6 +5,7 @@ import re
 import shutil
 import zipfile
 
+import nbformat
 import pytest
 from nbconvert.filters import markdown2html
 
@@ -24,7 +25,7 @@ from tests.support.notebooks import (
     predict,
     solved,
 )
-from tests.support.pages import Page, page_of
+from tests.support.pages import Page, code_in, page_of, words_of
 
 NO_BIAS = mistake("predict", "bias_forgotten")
 SPY = predict("print(X)", "raise ValueError(X.tolist())")
@@ -50,7 +51,7 @@ def graded(new_course, tmp_path_factory, grade):
     collect_zip(course, dict(zip(names, work.values(), strict=True)))
     submit(course, "spy", answering(predict=SPY))
     grade(course)
-    mark_by_hand(course, "a", "written_averaging", 1.5, "Why is $x^2$ *so*?")
+    mark_by_hand(course, "a", "written_averaging", 1.5, "2*y[i] should be 1*y[i]")
     write_feedback(course, [LESSON], course.root / "moodle.zip")
     return course
 
@@ -59,8 +60,15 @@ def test_feedback_has_the_marks_the_code_the_diagnosis_and_the_comment(graded):
     page = html.unescape(page_of(graded, "a"))
     known = exercises_of(LESSON)["predict"].mistakes
     assert next(each.question for each in known if each.name == "bias_forgotten") in page
-    for expected in (NO_BIAS, "1.5 of 2", "11.5 of 16", "not yet marked", "<em>so</em>", "≤</mo>"):
+    for expected in (
+        "1.5 of 2",
+        "11.5 of 16",
+        "not yet marked",
+        "2*y[i] should be 1*y[i]",
+        "≤</mo>",
+    ):
         assert expected in page
+    assert NO_BIAS.strip() in code_in(page_of(graded, "a"))
     assert "This is not a mark of 0" in page_of(graded, "cut")
 
 
@@ -75,26 +83,50 @@ def test_feedback_shows_no_hidden_input_test_reference_or_model_answer(graded):
     hidden = str(largest[0].tolist())
     secrets = [hidden, "secret words", "hidden_points", "Model answer", graded.seed()]
     secrets += [exercise.parts()[1].strip() for exercise in exercises.values()]
+    page += "".join(code_in(page_of(graded, "spy")))
     assert [secret for secret in secrets if secret in page] == []
 
 
 def test_the_report_says_what_to_reteach_and_who_needs_a_person(graded):
-    page = html.unescape(write_report(graded, LESSON).read_text("utf-8"))
-    text = " ".join(re.sub(r"<[^<>]+>", " ", page).split())
+    text = words_of(write_report(graded, LESSON).read_text("utf-8"))
+    assert text.index("Needs a person") < text.index("Pass rates")
     assert "2 predict : bias forgotten" in text
     assert exercises_of(LESSON)["predict"].section in text
-    assert "Cut (cut) unreadable the notebook is cut short" in text
+    assert "Cut (cut) : the notebook is cut short" in text
     assert "B (b) ignored the kernel's name" in text
-    assert "Written: averaging: 2 to mark" in text
+    assert "Answers wait for a marker" in text
     assert "count_mistakes 80%" in text
     assert text.count("Rubric.") == 2
 
 
-def test_no_page_runs_a_script_or_needs_the_network(graded):
+def test_no_page_runs_a_students_script_or_needs_the_network(graded):
     assert len(Page(markdown2html(ACTIVE)).active) > 5
     pages = [*graded.root.glob("feedback/*/*/*.html"), write_report(graded, LESSON)]
-    assert len(pages) == 7
-    assert [found for page in pages for found in Page(page.read_text("utf-8")).active] == []
+    found = [Page(page.read_text("utf-8")).active for page in pages]
+    assert found == [[]] * 6 + [["script"]]  # ours, which sorts the table
+
+
+def test_feedback_opens_with_the_mark_and_folds_what_is_right(graded):
+    page = page_of(graded, "a")
+    top = words_of(page).partition("Your answers")[0]
+    assert "So far 11.5 of 16" in top and "predict lost 1 point. Look at line 3." in top
+    opened = re.findall(r'<details class="part" id="part-\d+" open>\s*<summary><h3>(.*?)<', page)
+    assert opened == ["predict", "extra", "Written: first step", "Written: averaging"]
+
+
+def test_feedback_marks_the_line_in_place_and_shows_the_checks_picture(course, grade):
+    update = "def perceptron_update(w, b, x, y, r):\n    return w + step(x, y, r), b + r * y"
+    helper = "\n\ndef step(x, y, r):\n    return -r * y * x"
+    work = solved(perceptron_update=update)
+    add(work, "test_predict", nbformat.v4.new_code_cell(helper))
+    submit(course, "a", work)
+    grade(course)
+    write_feedback(course, [LESSON])
+    page = page_of(course, "a")
+    pointed = re.findall(r"line (\d+): (.*?)(?:  \(in step\))?\n", html.unescape(page))
+    marked = [words_of(each).replace(" ", "") for each in re.findall(r"(?s)<mark.*?</mark>", page)]
+    assert marked and sorted(marked) == sorted("".join(each).replace(" ", "") for each in pointed)
+    assert 'alt="Your boundary beside the expected one" src="data:image/png;base64,iVBOR' in page
 
 
 def test_moodles_zip_is_laid_out_like_its_download(graded):
@@ -127,9 +159,8 @@ def test_the_report_lists_blanks_formgraders_flags_and_failures_with_no_diagnosi
     with open_gradebook(course) as book:
         book.find_submission_notebook(LESSON, LESSON, "d").flagged = True
         book.db.commit()
-    page = html.unescape(write_report(course, LESSON).read_text("utf-8"))
-    text = " ".join(re.sub(r"<[^<>]+>", " ", page).split())
-    assert "2 predict : return the same wrong values One of them def predict" in text
+    text = words_of(write_report(course, LESSON).read_text("utf-8"))
+    assert "2 predict : return the same wrong values One of them 1 def predict" in text
     assert "2 predict : fail in a way of their own" in text
-    assert "blank graded nothing in it is answered" in text
-    assert "d not yet marked a marker flagged it in Formgrader" in text
+    assert "blank : nothing in it is answered" in text
+    assert "d : a marker flagged it in Formgrader" in text

@@ -18,3 +18,12 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monke
 
 def test_a_digest_knows_where_one_content_ends():
     assert digest(b"ab", b"c") != digest(b"a", b"bc")
+
+
+def test_a_file_that_another_program_holds_is_named(tmp_path, monkeypatch):
+    def as_windows_does(*_):
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(Path, "replace", as_windows_does)
+    with pytest.raises(PermissionError, match="marks.csv cannot be replaced.*close the file"):
+        write_atomically(tmp_path / "marks.csv", "new")

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from marginlab_grader.plumbing.files import is_portable
 from tests.support.courses import files_in
 from tests.support.tiny import work
 
@@ -76,3 +77,13 @@ def test_a_damaged_backup_is_kept_beside_a_new_one(marked):
 def test_a_newer_record_is_refused(marked):
     change(marked.root / RECORD, "PRAGMA user_version = 2")
     assert "newer format (2); upgrade marginlab" in marked.refusal("status")
+
+
+def test_files_are_kept_under_names_that_every_system_can_hold(tiny):
+    helpers = {"aux.txt": b"a", "q?.txt": b"b", "notes.txt": b"c", "Notes.txt": b"d", "x.": b"e"}
+    files = {f"a/{name}": content for name, content in helpers.items()}
+    tiny.graded(files | {"a/hw1.ipynb": work(7), "b/hw1.ipynb": work(1)})
+    assert all(map(is_portable, files_in(tiny.root / "attempts")))
+    assert helpers.items() < files_in(tiny.root / "submitted/a/hw1").items()
+    tiny.write("submitted/a/hw1/notes.txt", b"d")  # where the two names are one file
+    assert "took a change" not in tiny.run("status")

@@ -35,7 +35,7 @@ def test_slip_days_that_an_earlier_lesson_takes_are_told_and_the_lms_is_behind(t
     tiny.write("submitted/1/hw1/timestamp.txt", "2026-03-03 09:00")
     said = tiny.run("grade", "hw1")
     assert "hw2: marks moved" in said and "1: 7 of 10 → 5 of 10" in said
-    assert "hw2: the LMS has an old mark: 1" in tiny.run("status")
+    assert "hw2, 1: The mark has moved since it was sent to the LMS" in tiny.run("status")
     tiny.export("hw2", "--format", "canvas")
     assert "old mark" not in tiny.run("status")
 

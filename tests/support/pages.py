@@ -6,6 +6,8 @@ from html.parser import HTMLParser
 
 from tests.support.notebooks import LESSON
 
+INSIDE = ("#", "data:image/png", "../feedback/")
+
 
 class Page(HTMLParser):
     """What in a page could run a script or reach the network."""
@@ -19,7 +21,7 @@ class Page(HTMLParser):
         if tag in ("script", "iframe", "svg", "link", "object", "form"):
             self.active.append(tag)
         for name, value in attributes:
-            points_out = name in ("src", "href") and not value.startswith(("#", "data:image/png"))
+            points_out = name in ("src", "href") and not value.startswith(INSIDE)
             if name.startswith("on") or points_out:
                 self.active.append(f"{tag} {name}")
 

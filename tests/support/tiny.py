@@ -98,12 +98,22 @@ class TinyCourse:
         with (self.root / "nbgrader_config.py").open("a") as config:
             config.write("".join(f"c.{line}\n" for line in lines))
 
-    def run(self, *arguments, exits=0):
-        """What the command printed."""
+    def _invoke(self, arguments, exits):
         self._patch.chdir(self.root)
         done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
         assert done.exit_code == exits, done.output
-        return done.output
+        return done
+
+    def run(self, *arguments, exits=0):
+        """What the command printed."""
+        return self._invoke(arguments, exits).output
+
+    def printed(self, *arguments):
+        """What a script would read from it."""
+        return self._invoke(arguments, 0).stdout
+
+    def zipped(self, files):
+        return self.write("download.zip", zip_bytes(files))
 
     def refusal(self, *arguments):
         try:
@@ -113,7 +123,7 @@ class TinyCourse:
         raise AssertionError(f"It was not refused: {said}")
 
     def collect(self, files, *options, lesson="hw1"):
-        return self.run("collect", lesson, self.write("download.zip", zip_bytes(files)), *options)
+        return self.run("collect", lesson, self.zipped(files), *options)
 
     def graded(self, files, *options, lesson="hw1"):
         said = self.collect(files, *options, lesson=lesson)
