@@ -8,7 +8,7 @@ import pytest
 
 from marginlab_grader.lms.moodle.status import read_status
 from tests.support.moodle import SUBMITTED, Participant, folder, worksheet
-from tests.support.tiny import DUE, EXTENSIONS, LATE, at, work
+from tests.support.tiny import DUE, EXTENSIONS, LATE, PARTNERS, at, work
 
 pytestmark = pytest.mark.slow
 CLASS = [
@@ -82,6 +82,13 @@ def test_groups_whose_folders_have_one_name_get_no_mark(tiny, names):
     assert sorted(filter(None, tiny.totals().values())) == ["1", "3", "7"]
 
 
+def test_partners_csv_names_a_group_as_moodle_shows_it(tiny):
+    enrol(tiny)
+    tiny.write("partners.csv", f"{PARTNERS}hw1,Salt & Pepper,s7\nhw1,salt & pepper,s8")
+    tiny.graded({folder("Salt & Pepper", 3, is_group=True): work(7)})
+    assert tiny.totals() == {"s7": "7", "s8": "7", "s9": "", "s10": ""}
+
+
 def test_a_group_is_followed_through_a_new_name_and_new_members(tiny):
     with_sheet(tiny, groups_work("A", "B"), in_groups("A", "B"))
     tiny.mark_essays({"a": 2})
@@ -141,6 +148,15 @@ def test_an_extension_applies_unless_the_course_has_its_own(tiny, status):
     assert "extension of 1.25 days" in tiny.page("sim-ana")
     tiny.write("extensions.csv", f"{EXTENSIONS}Sim Ana,hw1,1")
     assert tiny.totals() == {"sim-ana": "6"}
+
+
+def test_an_extension_that_cannot_be_read_is_refused_only_where_it_could_matter(tiny):
+    unclear = replace(ANA, status=f"{SUBMITTED} – Extension granted until: 03/04/2026 09:00")
+    tiny.write("zip/" + folder(ANA.name, 7), work(7))
+    command = "collect", "hw1", "zip", "--sheet", worksheet(tiny.root / "w.csv", [unclear])
+    assert "row 2: cannot read the end of the extension" in tiny.refusal(*command)
+    tiny.write("marginlab.toml", "")
+    assert "either way round" in tiny.run(*command) and list(tiny.rows()) == ["sim-ana"]
 
 
 def test_an_extension_keeps_missing_work_from_becoming_0(tiny):
@@ -224,6 +240,6 @@ def test_both_files_end_with_the_order_of_uploading(tiny):
     [("4 mins 1 sec", (241, 241)), ("1 day", (86400, 89999)), ("2 hours 3 mins", (7380, 7439))],
 )
 def test_moodles_lateness_is_a_range(late, seconds):
-    status = read_status(f"{SUBMITTED} - {late} late - Extension granted until: 2026-03-02 09:00")
+    status = read_status(f"{SUBMITTED} – {late} late - Extension granted until: 2026-03-02 09:00")
     assert (status.lateness.least, status.lateness.most) == seconds
     assert status.extension == datetime(2026, 3, 2, 9)

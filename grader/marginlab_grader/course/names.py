@@ -1,4 +1,4 @@
-"""Comparing people's names and ids, which each system spells in its own way."""
+"""Comparing the names of people and groups, and ids, which each system spells in its own way."""
 
 import re
 import unicodedata
@@ -10,6 +10,8 @@ PLAIN_LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 )
 BETWEEN_WORDS = re.compile(r"[\s_,.\u2010-\u2015-]+")
+# Moodle keeps curly quotes, but a spreadsheet may have made them of straight ones.
+NOT_IN_MOODLES_FOLDERS = re.compile(r"""[&<>"`|':\\/‘’“”]""")
 ANONYMOUS = re.compile(r"(Part[ie]cipante?|Teilnehmer(\W?_?in)?|Deelnemer|Delta[gk][ae]re?)\W*\d*")
 
 
@@ -54,6 +56,18 @@ def same_name(one: str, other: str) -> bool:
     """Whether they agree apart from case, accents, punctuation and the order of the words."""
     ones, others = forms_of(without_accents(one)), forms_of(without_accents(other))
     return ones == others or bool(ones & others)
+
+
+def moodles_folder_names(group: str) -> set[str]:
+    """What Moodle makes of a group's name. Some versions first escape the name as HTML."""
+    text = re.sub(r"<[^\s<>][^<>]*>", "", group)
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return {as_moodle_cleans(group), as_moodle_cleans(escaped)}
+
+
+def as_moodle_cleans(name: str) -> str:
+    kept = NOT_IN_MOODLES_FOLDERS.sub("", unicodedata.normalize("NFC", name))
+    return " ".join(kept.replace("_", " ").split())
 
 
 def is_word_for_participant(name: str) -> bool:

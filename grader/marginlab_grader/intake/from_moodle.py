@@ -21,6 +21,9 @@ UNREAD_STATUS = (
 
 def with_the_worksheet(owners: Owners, worksheet: Worksheet, needs_times: bool) -> Owners:
     """A time that cannot be read is refused if the course needs it, and otherwise flagged."""
+    for status in map(worksheet.status, worksheet.participants):
+        if status.problem and needs_times:
+            raise UserError(status.problem)
     found, matched = {}, False
     names = Counter(name for _, name in {(each.lms_id, each.name) for each in owners.values()})
     for entry, owner in owners.items():
@@ -50,7 +53,8 @@ def _with_its_status(owner: Owner, numbers: list[str], worksheet: Worksheet) -> 
     statuses = [worksheet.status(number) for number in times if times[number] == latest]
     # A member who has no extension tells most about the lesson's own due time.
     status = min(statuses, key=lambda each: each.extension is not None)
-    return replace(owner, time=latest, is_draft=status.is_draft, lateness=status.lateness)
+    owner = replace(owner, time=latest, warning=owner.warning or status.problem)
+    return replace(owner, is_draft=status.is_draft, lateness=status.lateness)
 
 
 def moodle_students(

@@ -33,7 +33,7 @@ from marginlab_grader.plumbing.sheets import (
 from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.standings.rows import LessonStandings
 
-ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
+ASSIGNMENT_ID = re.compile(r"\s*[(（]\d+[)）]\s*$")
 TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")
 POINTS_ROW = "Points Possible"
 TEST_STUDENT = ("Student, Test", "Test Student")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from marginlab_grader.course.names import moodles_folder_names
 from marginlab_grader.course.roster import Roster
 from marginlab_grader.standings.sources import Lesson
 
@@ -26,6 +27,8 @@ def groups_of(roster: Roster, lesson: Lesson) -> list[Group]:
     # The LMS's names are compared whole. Case is overlooked only in what a person typed.
     in_the_lms = set(names.values())
     spelling = {name.casefold(): name for name in sorted(in_the_lms)}
+    for id_ in (each for each in receipts if receipts[each].is_team):
+        spelling.setdefault(roster.person(id_).name.casefold(), receipts[id_].group)  # its folder's
     for student, name in lesson.partners.items():
         names[student] = name if name in in_the_lms else spelling.setdefault(name.casefold(), name)
     groups: dict[str, Group] = {}
@@ -38,8 +41,12 @@ def groups_of(roster: Roster, lesson: Lesson) -> list[Group]:
         if roster.listed or receipts[student].system == "Moodle":
             for name in (student, roster.person(student).name, roster.person(student).key):
                 named_for[name.casefold()].add(student)
-    for name, group in groups.items():
-        group.teams += [] if name.isdigit() else sorted(named_for.pop(name.casefold(), ()))
+    claims = defaultdict(list)
+    for name in (each for each in groups if not each.isdigit()):
+        for folder in {each.casefold() for each in (name, *moodles_folder_names(name))}:
+            claims[folder].append(groups[name])
+    for folder, (group, *others) in claims.items():
+        group.teams += [] if others else sorted(named_for[folder] - set(group.teams))
     found = [each for each in groups.values() if each.members and len(each.everyone) > 1]
     for group in found:
         group.other_ids = [id_ for each in group.members for id_ in roster.ids_of(each)[1:]]

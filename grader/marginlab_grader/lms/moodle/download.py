@@ -1,7 +1,6 @@
 """The names in Moodle's download."""
 
 import re
-import unicodedata
 
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
@@ -9,7 +8,6 @@ from marginlab_grader.lms.owners import Owner, Owners, outermost_matches
 MOODLE = re.compile(
     r"(?P<folder>(?P<name>.+?)(?:_(?P<id>\d*))?)_assignsubmission_[a-z]+(?:_(?P<file>.*))?"
 )
-NOT_IN_A_FILE_NAME = re.compile(r"""[&<>"`|':\\/]""")
 FOLDER_END = "_assignsubmission_file_"
 NO_NUMBER = (
     "Moodle gave it no number, as for students who are in no group. Say whose it is in "
@@ -28,18 +26,6 @@ def moodle_owners(entries: list[Entry]) -> Owners:
         )
         for entry, match in outermost_matches(MOODLE, entries).items()
     }
-
-
-def as_in_a_folder(group: str) -> set[str]:
-    """What Moodle makes of a group's name. Since version 4 it first escapes the name as HTML."""
-    text = re.sub(r"<[^\s<>][^<>]*>", "", group)
-    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return {cleaned(group), cleaned(escaped)}
-
-
-def cleaned(name: str) -> str:
-    kept = NOT_IN_A_FILE_NAME.sub("", unicodedata.normalize("NFC", name))
-    return " ".join(kept.replace("_", " ").split())
 
 
 def name_in(folder: str) -> str:

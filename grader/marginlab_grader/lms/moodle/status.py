@@ -22,11 +22,12 @@ class Status:
     is_draft: bool | None = None  # None if it is not known
     extension: datetime | None = None
     lateness: LmsLateness | None = None
+    problem: str = ""  # why its extension cannot be read
 
 
 def read_status(text: str) -> Status:
     """Raises ValueError if it has an extension whose end cannot be read."""
-    parts = [part.strip() for part in re.split(r"\s+-\s+|\n", text.strip())]
+    parts = [part.strip() for part in re.split(r"\s+[-–—]\s+|\n", text.strip())]
     dated = next(filter(WITH_A_DATE.search, parts), None)
     extension = read_time(re.sub(r"^\D*[:：]", "", dated)) if dated else None
     state = parts[0].casefold()

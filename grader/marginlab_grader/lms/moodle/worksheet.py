@@ -6,10 +6,14 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from marginlab_grader.course.names import is_word_for_participant, same_name
+from marginlab_grader.course.names import (
+    as_moodle_cleans,
+    is_word_for_participant,
+    moodles_folder_names,
+    same_name,
+)
 from marginlab_grader.course.roster import Person
 from marginlab_grader.lms.class_lists import Listed
-from marginlab_grader.lms.moodle.download import as_in_a_folder, cleaned
 from marginlab_grader.lms.moodle.status import Status, read_status
 from marginlab_grader.plumbing.dates import read_time
 from marginlab_grader.plumbing.errors import UserError
@@ -81,7 +85,7 @@ class Worksheet:
             return members, group
         if row := self.participants.get(number):
             theirs = row[1 if self.name_column is None else self.name_column]
-            if same_name(cleaned(theirs), cleaned(name)):
+            if same_name(theirs, name):
                 return [number], ""
             for cut in (dash.start() for dash in re.finditer("-", name)):  # formerly GROUP-NAME
                 if same_name(theirs, name[cut + 1 :]) or self.is_blind(name[cut + 1 :]):
@@ -95,7 +99,7 @@ class Worksheet:
 
     def members_of(self, folder_name: str) -> tuple[list[str], str]:
         """With the group's own name. There are none if two groups' folders would have that name."""
-        groups = self._groups.get(cleaned(folder_name), {})
+        groups = self._groups.get(as_moodle_cleans(folder_name), {})
         if len(groups) != 1:
             return [], ""
         ((group, members),) = groups.items()
@@ -110,7 +114,7 @@ class Worksheet:
         groups: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for number, row in self.participants.items():
             for group in {tidy(row[each]) for each in columns if each is not None} - {""}:
-                for name in as_in_a_folder(group):
+                for name in moodles_folder_names(group):
                     groups[name].setdefault(group, []).append(number)
         return groups
 
@@ -120,11 +124,12 @@ class Worksheet:
         try:
             return read_status("\n".join(map(tidy, text.splitlines())))
         except ValueError as why:
-            raise self.sheet.error(
+            error = self.sheet.error(
                 self._row_numbers[number],
                 f"cannot read the end of the extension in {text!r}: {why}. Use the worksheet as "
                 "Moodle gave it, or write that time as 2027-02-01 17:00.",
-            ) from None
+            )
+            return Status(problem=str(error))
 
     @cached_property
     def _status_column(self) -> int | None:
