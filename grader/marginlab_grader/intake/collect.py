@@ -4,7 +4,7 @@ import tempfile
 from collections import Counter, defaultdict
 from contextlib import closing
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -118,11 +118,14 @@ def file_download(
         for student, filing in filings.items()
         for note in [*filing.receipt.all_notes, *about_attempts(filing.work(), lesson)]
     ]
+    if student_ids.revealed:
+        notes.append(f"Now known, with their work and marks: {some_of(student_ids.revealed)}.")
     notes += student_ids.remarks + _about_the_class(current, lesson)
     if any(owner.time and not owner.time.tzinfo for owner in owners.values()):
         notes.append(f"Times are read in {course.timezone}, the timezone in marginlab.toml.")
     if course.late and any(line.fate == "superseded" or "replaces" in line.why for line in lines):
         notes.append("A late attempt counts only if its total is the highest after its penalty.")
+    lines = [replace(line, student=roster.student_of(line.student)) for line in lines]
     return Collected(system, lines, notes)
 
 

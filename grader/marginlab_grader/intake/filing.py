@@ -172,14 +172,12 @@ class Filing:
         files = {notebook: file.content} | {n: c for n, c in file.files.items() if n != notebook}
         if file.kind == NO_NOTEBOOK and is_safe(file.name):  # perhaps a helper that was forgotten
             files[f"as-sent/{file.name}"] = file.content
+        digests = {name: digest(content) for name, content in files.items()}
         for same in self._attempts.values():  # a helper file may have been refused before
-            if time and (same.time, same.entry, same.digest) == (
-                time,
-                file.entry,
-                digest(file.content),
-            ):
+            is_its_hand_in = time and (same.time, same.entry) == (time, file.entry)
+            if is_its_hand_in and same.files.items() <= digests.items():
                 kept = keep_files(self.course, same.key, files)
-                self.news[same.number] = replace(same, files=kept | same.files)
+                self.news[same.number] = replace(same, files=kept)
                 return
         waiting = self._attempts.get(NOTHING_READABLE) if number == 1 and not time else None
         self.news[number] = Attempt(

@@ -24,6 +24,7 @@ class StudentIds:
         self._ids = existing | set(roster.people)
         self._taken = {student.casefold() for student in self._ids}
         self.remarks: list[str] = []  # about the download
+        self.revealed: list[str] = []
 
     def known(self, ids: Collection[str]) -> dict[str, Person]:
         """Those of these ids that stand for somebody, and so can be matched."""
@@ -35,18 +36,20 @@ class StudentIds:
         roster = self._roster
         listed = {id_ for each in roster.listed for id_ in roster.ids_of(roster.student_of(each))}
         newcomers = {key: _as_person(system, owner) for key, owner in owners.items()}
+        is_by_hand = system == HAND_MADE
         links = Links(newcomers, self.known(listed), roster.same).make()
         others = {student: roster.person(student) for student in roster.people.keys() - listed}
         by_key = {person.key: student for student, person in others.items()}
         by_key |= {p.ids[system]: student for student, p in others.items() if system in p.ids}
         # An earlier hand-in under this very id is better evidence than a name on the roster.
-        for key in by_key.keys() & set(links.by_name):
+        # A user name, as in the exchange, is never taken for a name.
+        for key in [k for k in links.by_name if k in by_key or not (owners[k].name or is_by_hand)]:
             links.by_name.remove(key)
             del links.found[key]
         self.remarks += links.describe_by_name()
         students, renamed = {}, []
         for key, new in newcomers.items():
-            student = key if system == HAND_MADE and key in listed else links.found.get(key)
+            student = key if is_by_hand and key in listed else links.found.get(key)
             id_ = student or by_key.get(key) or self._known_as(key) or self._new_id(key)
             person = roster.people.setdefault(id_, new)
             person.name, person.ids = person.name or new.name, new.ids | person.ids
@@ -154,7 +157,7 @@ class StudentIds:
         person = self._roster.people[other]
         person.is_blind, person.name = person.is_anonymous, self._roster.people[student].name
         self._roster.link(student, other)
-        self.remarks.append(f"{other} is {student}, and its work and marks are now theirs.")
+        self.revealed.append(f"{other} is {student}")
 
     def of_team(self, name: str, taken: Collection[str]) -> str:
         """The id that a group's work is filed under. A group of that name may have had one."""

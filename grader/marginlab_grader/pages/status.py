@@ -53,8 +53,8 @@ def _needs(standings: LessonStandings) -> Iterator[Need]:
     in_doubt = defaultdict(list)
     for row in (each for each in rows if each.work):
         for doubt in row.term_doubts:
-            in_doubt[doubt.remedy].append(row.student)
-    for remedy, students in in_doubt.items():
-        yield Need(lesson, "whose work it is holds the term's totals", students, remedy)
+            in_doubt[doubt.cause, doubt.remedy].append(row.student)
+    for (cause, remedy), students in in_doubt.items():
+        yield Need(lesson, f"term totals are held, since {cause}", students, remedy)
     unmarked = [row for row in rows if row.status == "not yet marked"]
     yield from need("to mark", unmarked, "mark {lesson} --out marking")

@@ -29,7 +29,7 @@ class Identities:
             doubt = Doubt(
                 f"the ids {one} and {two}",
                 f"{one} and {two} may be one student",
-                f"If they are, run `marginlab roster --same {one} {two}`",
+                f"If so, run `marginlab roster --same {one} {two}`",
             )
             if {one, two} & self._with_work and doubt.name not in self._settled:
                 found[other] = doubt
