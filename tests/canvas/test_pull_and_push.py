@@ -233,3 +233,10 @@ def test_trouble_gets_one_line_and_files_nothing(tiny, canvas, monkeypatch):
         monkeypatch.setenv("CANVAS_TOKEN", token)
         assert said in tiny.refusal(*PULL)
     assert canvas.tokens_at_the_store == [] and not (tiny.root / "submitted").exists()
+
+
+def test_a_week_fetches_and_never_posts(tiny, canvas):
+    said = tiny.run("week")
+    assert tiny.totals() == {"1": "5", "2": "6", "3": "7", "4": "7", "5": ""}
+    assert {method for method, _ in canvas.requests} == {"GET"}
+    assert "marginlab canvas push hw1" in said

@@ -7,8 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import nbformat
 import pytest
 
+from marginlab_grader.course.files_beside import files_beside
 from marginlab_grader.course.folder import Course
 from marginlab_grader.gradescope.package import write_autograder
 from tests.support.courses import BIN, files_in, run, submit, zip_bytes
@@ -161,3 +163,15 @@ def test_setup_installs_all_that_it_needs_and_a_second_user_needs_no_landlock(
         assert results["score"] == AUTOMATIC, done.stderr
     else:  # only root can be a second user
         assert "NOT GRADED" in results["output"] and "It needs Landlock" in done.stderr
+
+
+def test_the_zip_has_the_lesson_as_nbgraders_settings_make_it(tiny):
+    header = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("SHARED = 1")])
+    tiny.write("header.ipynb", nbformat.writes(header))
+    tiny.write("solutions/hw1/key.txt", "Not for the sandbox.")
+    tiny.configure('IncludeHeaderFooter.header = "header.ipynb"', 'CourseDirectory.ignore = ["k*"]')
+    tiny.run("gradescope", "hw1", "--out", "autograder.zip")
+    shutil.unpack_archive(tiny.root / "autograder.zip", tiny.root.parent / "source")
+    here, there = Course.open(tiny.root), Course.open(tiny.root.parent / "source/course")
+    assert there.read_sources("hw1") == here.read_sources("hw1")
+    assert files_beside(there, "hw1") == {}

@@ -122,7 +122,7 @@ def test_blind_participants_become_their_students_with_their_marks(tiny, has_ros
     if has_roster:
         totals = {"s7": "4", "s8": "0", "s9": "5", "s10": "7"}
     assert {student: row[-2] for student, row in tiny.term().items()} == totals
-    assert "old mark" not in tiny.run("status") and "4 of 10" in tiny.page(next(iter(totals)))
+    assert "has moved" not in tiny.run("status") and "4 of 10" in tiny.page(next(iter(totals)))
 
 
 def test_namesakes_are_held_until_the_worksheet_tells_them_apart(tiny):

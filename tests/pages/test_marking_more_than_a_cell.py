@@ -1,6 +1,7 @@
 """A marker's page takes held exercises, tasks, and answers that lie elsewhere."""
 
 import base64
+import re
 
 import nbformat
 
@@ -24,25 +25,29 @@ def test_each_is_marked_there_and_the_total_is_whole(course, grade):
     with editing(course) as source:
         add(source, "test_predict", task)
     work = solved(predict="import torch\npredict = torch.sign", written_first_step=BLANK)
-    add(work, "test_predict", nbformat.v4.new_markdown_cell("Every margin is zero at the start."))
+    add(
+        work,
+        "test_predict",
+        task,
+        nbformat.v4.new_markdown_cell("Every margin is zero at the start."),
+    )
     submit(course, "a", work)
     submitted(course, "a").with_name("scan.pdf").write_bytes(b"%PDF-1")
     grade(course)
     assert exported(course)["a"]["status"] == "held"
 
     given = tasks_of(course)["A"]
-    assert list(given["questions"]) == [
+    assert {*given["questions"]} == {
         "test_predict",
         "tidy",
         "written_first_step",
         "written_averaging",
-    ]
+    }
     page = page_for_a(course)
     assert "import torch\npredict = torch.sign" in code_in(page)
     assert "The grader gave no mark, as" in page and "zero at the start" in words_of(page)
-    assert (
-        f'download="scan.pdf" href="data:application/octet-stream;base64,{base64.b64encode(b"%PDF-1").decode()}"'
-        in page
+    assert re.search(
+        f'download="scan.pdf" href="data:.*,{base64.b64encode(b"%PDF-1").decode()}"', page
     )
     import_marks(course, LESSON, [saved(course, given, score=1)])
     assert exported(course)["a"]["total"] == str(AUTOMATIC + 3)

@@ -5,12 +5,10 @@ import re
 import statistics
 
 import pytest
-from nbgrader.api import Gradebook
 from nbgrader.apps import api
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.server_extensions.formgrader import handlers
 
-from marginlab_grader import formgrader_hooks
+import marginlab_grader.nbgrader_hooks  # noqa: F401 (as the course's nbgrader_config.py does)
 from marginlab_grader.plumbing.words import plain_number
 from tests.support.pages import words_of
 from tests.support.tiny import DUE, EXTENSIONS, LATE, PARTNERS, at, work
@@ -19,18 +17,15 @@ COLUMNS = ["status", "total", "max", "so_far", "late_penalty"]
 
 
 @pytest.fixture
-def formgrader(tiny, monkeypatch):
+def formgrader(tiny):
     """The totals in its list of submissions, by student."""
-    patched = [(api.NbGraderAPI, name) for name in (*formgrader_hooks.LISTS, "__init__")]
-    patched += [(Gradebook, "update_or_create_assignment")]
-    for owner, name in [*patched, (api, "to_numeric_tz"), (handlers, "to_numeric_tz")]:
-        monkeypatch.setattr(owner, name, getattr(owner, name))  # so that it is put back
-    formgrader_hooks.install()
 
     def totals():
         folders = CourseDirectory(root=str(tiny.root), source_directory="solutions")
         rows = api.NbGraderAPI(folders).get_submissions("hw1")
-        return {row["student"]: (row["score"], row["max_score"]) for row in rows}
+        return {
+            row["student"]: (row["score"], row["max_score"]) for row in rows if row["autograded"]
+        }
 
     return totals
 

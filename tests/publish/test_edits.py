@@ -1,5 +1,6 @@
 """An instructor edits a lesson in the middle of term."""
 
+import re
 import shutil
 
 import nbformat
@@ -44,7 +45,7 @@ from tests.support.notebooks import (
     text,
     written_question,
 )
-from tests.support.pages import page_of
+from tests.support.pages import page_of, words_of
 from tests.support.sheets import canvas_rows, save
 
 pytestmark = pytest.mark.slow
@@ -126,6 +127,11 @@ def test_a_question_added_after_the_hand_in_waits_for_a_person(course, grade, de
     said = {"excuse": "written_new is excused", "give": "written_new none → 2 (by [not_given])"}
     assert said[decision] in last_move
     course, out = Course.open(course.root), course.root / "out.csv"
+    report = words_of(write_report(course, LESSON).read_text("utf-8"))
+    rate = {"excuse": "Written: new (2 excused) 0% 1 ", "give": "Written: new 67% 2 1 "}
+    assert rate[decision] in report and re.search(
+        rf"graded {totals[0].replace(' of', '')} ", report
+    )
     export(
         course,
         [LESSON],

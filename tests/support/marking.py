@@ -10,7 +10,11 @@ from tests.support.notebooks import LESSON
 def tasks_of(course, markers="A"):
     """What each marker's page holds, by marker."""
     write_marking_pages(course, LESSON, markers, course.root / "marking")
-    pages = (path.read_text("utf-8") for path in sorted(course.root.glob("marking/*.html")))
+    return tasks_in(course.root / "marking")
+
+
+def tasks_in(folder):
+    pages = (path.read_text("utf-8") for path in sorted(folder.glob("*.html")))
     tasks = (json.loads(re.search(r"const task = (.*);", page)[1]) for page in pages)
     return {task["marker"]: task for task in tasks}
 

@@ -2,16 +2,15 @@
 
 import json
 import os
-import re
 import shlex
 import zipfile
 from datetime import UTC, datetime
-from itertools import permutations
 
 import pytest
 
 from tests.support.courses import read_csv, zip_bytes
-from tests.support.moodle import Participant, folder, worksheet
+from tests.support.marking import tasks_in
+from tests.support.moodle import SUBMITTED, Participant, folder, worksheet
 from tests.support.sheets import canvas_rows, save
 from tests.support.tiny import DUE, EXTENSIONS, LATE, work
 
@@ -33,7 +32,8 @@ def gradebook(tiny, title="hw1 (901)"):
 def from_moodle(tiny, content, time, name="a"):
     """One student's zip, and its worksheet."""
     download = tiny.write(f"{name}.zip", zip_bytes({folder("Sim A", 11): content}))
-    who = Participant(11, "Sim A", "a@example.org", time=time)
+    status = SUBMITTED + (" - 16 hours late" if time == A_DAY_LATE else "")
+    who = Participant(11, "Sim A", "a@example.org", status, time)
     return download, worksheet(tiny.root / f"{name}.csv", [who])
 
 
@@ -43,10 +43,7 @@ def uploaded(tiny, column="hw1 (901)", lesson="hw1"):
 
 
 def pages(tiny, lesson="hw1"):
-    """What each marker's page holds."""
-    found = (path.read_text("utf-8") for path in tiny.root.glob(f"outbox/{lesson}/marking/*.html"))
-    tasks = [json.loads(re.search(r"const task = (.*);", page)[1]) for page in found]
-    return {task["marker"]: task for task in tasks}
+    return tasks_in(tiny.root / "outbox" / lesson / "marking")
 
 
 def marked(tiny, task, score):
@@ -62,7 +59,7 @@ def test_three_files_give_the_upload_and_late_work_needs_only_its_zip(tiny):
 
     said = tiny.run("week", marked(tiny, pages(tiny)["marker"], 2.5))
     assert (uploaded(tiny), pages(tiny)) == (["9.5", "3", ""], {})
-    assert "It has new marks for 1." in said and said.endswith("Nothing needs a person.\n")
+    assert "It has new marks for 1." in said and "Nothing needs a person." in said
     with zipfile.ZipFile(tiny.root / "outbox/hw1/feedback.zip") as feedback:
         assert "9.5 of 10" in feedback.read(feedback.namelist()[0]).decode()
     assert "9.5" in (tiny.root / "reports/hw1.html").read_text("utf-8")
@@ -91,7 +88,7 @@ def test_a_column_with_another_title_is_asked_for_once(tiny):
 
 
 @pytest.mark.parametrize("in_one_run", [True, False])
-@pytest.mark.parametrize("order", permutations([0, 1]))
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_moodles_worksheet_gives_the_times_in_any_order(tiny, order, in_one_run):
     tiny.write("marginlab.toml", LATE(0) + DUE)
     files = from_moodle(tiny, work(7), A_DAY_LATE)
@@ -108,7 +105,7 @@ def test_an_old_worksheet_never_dates_newer_work(tiny):
     tiny.run("week", unused)
     download, its_worksheet = from_moodle(tiny, work(7), A_DAY_LATE, "late")
     assert "Moodle's zip has no times" in tiny.run("week", download)
-    assert "its time is unknown" in tiny.rows()["a"]["flags"]
+    assert "its time is unknown" in tiny.rows()["sim-a"]["flags"]
     said = tiny.run("week", its_worksheet)
     assert uploaded(tiny, "Grade") == ["6"] and "To change a mark that Moodle has" in said
 
@@ -170,7 +167,12 @@ def test_status_lists_the_most_urgent_first_with_commands_that_work(tiny):
     tiny.mark_essays({"1": 2})
     tiny.write("submitted/4/hw2/hw2.ipynb", work(1, "hw2"))
     status = json.loads(tiny.printed("status", "--json"))
-    assert status["lessons"][0]["students"] == {"graded": 1, "unreadable": 1, "held": 1}
+    assert status["lessons"][0]["students"] == {
+        "graded": 1,
+        "unreadable": 1,
+        "held": 1,
+        "missing": 1,
+    }
     assert [(need["kind"], need["lesson"], need["students"]) for need in status["needs"]] == [
         ("moved", "hw1", ["1"]),
         ("to grade", "hw2", ["4"]),

@@ -5,12 +5,18 @@ import zipfile
 from pathlib import Path
 
 from marginlab_grader.autograding.prepare import course_tasks
-from marginlab_grader.course.folder import Course
+from marginlab_grader.course.folder import CONFIG_FILE, Course, nbgrader_config, setting
 from marginlab_grader.course.settings import SETTINGS_FILE
+from marginlab_grader.notebook.cells import dump_notebook
 from marginlab_grader.plumbing.files import check_output, write_atomically
 from marginlab_grader.plumbing.installed import package_files, requirements
 
 SCRIPTS = ("setup.sh", "run_autograder")
+BEAR_ON_A_MARK = [
+    ("CourseDirectory", "ignore"),
+    ("CourseDirectory", "include"),
+    ("Autograde", "exclude_overwriting"),
+]
 SPARE_SECONDS = 30  # to stop in, since a run that Gradescope itself stops leaves no message
 
 
@@ -27,6 +33,9 @@ def write_autograder(course: Course, lesson: str, out: Path) -> None:
     files["seconds"] = f"{60 * course.gradescope.timeout_minutes - SPARE_SECONDS}\n".encode()
     for path in (*settings, *sources, *releases):
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
+    for name, notebook in course.read_sources(lesson).items():  # with its header and its tests
+        files[f"course/solutions/{lesson}/{name}.ipynb"] = dump_notebook(notebook).encode()
+    files[f"course/{CONFIG_FILE}"] = _config(course).encode()
     files |= {f"packages/{name}": content for name, content in package_files().items()}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -38,3 +47,14 @@ def write_autograder(course: Course, lesson: str, out: Path) -> None:
             content = content.replace(b"\r\n", b"\n") if name in SCRIPTS else content
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     write_atomically(out, buffer.getvalue())
+
+
+def _config(course: Course) -> str:
+    """Only what bears on a mark, since the course's own file may import what is not there."""
+    config = nbgrader_config(course)
+    lines = [
+        f"c.{section}.{name} = {value!r}"
+        for section, name in BEAR_ON_A_MARK
+        if (value := setting(config, section, name, None)) is not None
+    ]
+    return "\n".join(["c = get_config()", *lines, ""])

@@ -13,6 +13,7 @@ from marginlab_grader.steps.opening import OpenCourse
 Kind = Literal[
     "moved", "to grade", "unreadable", "doubt", "held", "not given", "to mark", "flagged"
 ]
+BY_WEEK = ("moved", "to grade", "to mark")
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,26 @@ def _needs(current: OpenCourse, standings: LessonStandings) -> Iterator[Need]:
     for hold, students in by_cause(holds).items():
         found["held", f"Held, as {hold.cause}. {hold.advice}."] = students
     for (kind, what), students in found.items():
-        words = ["marginlab", *_command(current, kind, lesson, students)]
-        yield Need(lesson, kind, what, students, shlex.join(words))
+        if kind == "moved" and lesson in current.record.canvas:
+            words = ["canvas", "push", lesson]
+        else:
+            words = ["week"] if kind in BY_WEEK else ["explain", lesson, students[0]]
+        yield Need(lesson, kind, what, students, shlex.join(["marginlab", *words]))
+    yield from _doubts(standings)
+
+
+def _doubts(standings: LessonStandings) -> Iterator[Need]:
+    found: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for row in (each for each in standings.students if each.work):
+        for doubt in row.all_doubts:
+            held = "Held" if doubt in row.doubts else "The term's total is held"
+            other = "If not, `settle` it." if doubt.command else "Or accept it as it stands:"
+            found[f"{held}, as {doubt.cause}. {doubt.remedy}. {other}", doubt.command].append(
+                row.student
+            )
+    for (what, command), students in found.items():
+        words = command or ["settle", standings.lesson, *students]
+        yield Need(standings.lesson, "doubt", what, students, shlex.join(["marginlab", *words]))
 
 
 def _of_student(
@@ -64,8 +83,6 @@ def _of_student(
             "unreadable",
             "There is no notebook of this lesson that can be read. Ask for it again.",
         )
-    for doubt in row.all_doubts if row.work else ():
-        yield "doubt", f"Held, as {doubt.cause}. {doubt.remedy}. Or accept it as it stands."
     unmarked = {
         (cell, cell in card.grading.result.not_given)
         for card in (row.work.in_play if row.work and row.so_far is not None else ())
@@ -92,15 +109,3 @@ def flags_of(current: OpenCourse, standings: LessonStandings, row: Standing) -> 
     if result and result.blank and not row.earned and answers <= {*result.blank, *result.not_given}:
         flags.append("nothing in it is answered: it may be the wrong copy")
     return flags
-
-
-def _command(current: OpenCourse, kind: Kind, lesson: str, students: list[str]) -> list[str]:
-    match kind:
-        case "moved" if lesson in current.record.canvas:
-            return ["canvas", "push", lesson]
-        case "moved" | "to grade" | "to mark":
-            return ["week"]
-        case "doubt":
-            return ["settle", lesson, *students]
-        case _:
-            return ["explain", lesson, students[0]]

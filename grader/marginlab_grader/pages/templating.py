@@ -1,6 +1,6 @@
 """The page templates. Whatever is put into one is text, unless it is rendered."""
 
-from functools import cache
+from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
@@ -9,7 +9,7 @@ from marginlab_grader.course.questions import label
 from marginlab_grader.notebook.outputs import TABLES
 from marginlab_grader.notebook.render import render_markdown
 from marginlab_grader.pages.cells import numbered
-from marginlab_grader.plumbing.words import plain_number
+from marginlab_grader.plumbing.words import counted, plain_number
 
 
 @cache
@@ -22,13 +22,13 @@ def template(name: str) -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"markdown": render_markdown, "number": plain_number, "label": label}
-    environment.filters |= {"numbered": numbered, "points": _points, "breakable": _breakable}
+    environment.filters |= {
+        "numbered": numbered,
+        "points": partial(counted, noun="point"),
+        "breakable": _breakable,
+    }
     environment.filters["table"] = lambda html: Markup(TABLES.clean(html))
     return environment.get_template(name)
-
-
-def _points(points: float) -> str:
-    return f"{plain_number(points)} point{'' if points == 1 else 's'}"
 
 
 def _breakable(name: str) -> Markup:

@@ -17,3 +17,7 @@ def plain_number(value: float | None) -> str:
 def some_of(names: Sequence[str], most: int = 10) -> str:
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{plain_number(count)} {noun}{'' if count == 1 else 's'}"

@@ -15,7 +15,7 @@ RENAMED = {  # what releases 1.0 and 1.1 wrote
 }
 PRIVATE = (
     ".marginlab/ gradebook.db submitted/ attempts/ superseded/ autograded/ feedback/ "
-    "reports/ history/ *.zip *.csv"
+    "reports/ outbox/ history/ *.zip *.csv"
 )
 
 

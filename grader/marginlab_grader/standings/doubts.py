@@ -15,6 +15,7 @@ class Doubt:
     name: str  # what `settle` records. Other evidence has another name, and so is a new doubt
     cause: str
     remedy: str
+    command: tuple[str, ...] = ()  # the words after `marginlab`, if one command is the remedy
 
 
 def doubts_about_time(choice: Choice, deadlines: Deadlines) -> Iterator[Doubt]:

@@ -30,6 +30,7 @@ class Identities:
                 f"the ids {one} and {two}",
                 f"{one} and {two} may be one student",
                 f"If so, run `marginlab roster --same {one} {two}`",
+                ("roster", "--same", one, two),
             )
             if {one, two} & self._with_work and doubt.name not in self._settled:
                 found[other] = doubt

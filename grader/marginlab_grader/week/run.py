@@ -9,6 +9,7 @@ from marginlab_grader.pages.importing import import_marks
 from marginlab_grader.pages.marking_pages import read_markers
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import progress_bars
+from marginlab_grader.plumbing.words import counted
 from marginlab_grader.record.facts import Dealt
 from marginlab_grader.steps.opening import OpenCourse, opened
 from marginlab_grader.week.journal import Journal
@@ -69,7 +70,7 @@ def _grade(current: OpenCourse, lesson: str, journal: Journal) -> bool:
         with progress_bars("grading") as advance:
             (run,) = grade_class(current.course, [lesson], advance=advance)
         if run.graded:
-            journal.tell([f"{lesson}: graded {len(run.graded)} attempts.", *run.notes])
+            journal.tell([f"{lesson}: graded {counted(len(run.graded), 'attempt')}.", *run.notes])
         if run.failures:
             raise UserError("; ".join(f"{who}: {why}" for who, why in run.failures.items()))
         return bool(run.graded)
