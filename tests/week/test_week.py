@@ -80,11 +80,12 @@ def test_a_remembered_sheet_cannot_undo_marks_that_the_lms_has_got_since(tiny):
 
 
 def test_a_column_with_another_title_is_asked_for_once(tiny):
-    said = tiny.run("week", gradebook(tiny, "Week 1 (9)"), from_canvas(tiny, {1: work(7)}), exits=1)
+    download = from_canvas(tiny, {1: work(7, essay="Unmarked.")})
+    said = tiny.run("week", gradebook(tiny, "Week 1 (9)"), download, exits=1)
     assert "--column TITLE" in said and (tiny.root / "reports/hw1.html").exists()
     tiny.run("week", "--column", "Week 1")
     tiny.run("week", from_canvas(tiny, {2: work(4)}))
-    assert uploaded(tiny, "Week 1 (9)") == ["7", "4", ""]
+    assert uploaded(tiny, "Week 1 (9)") == ["", "4", ""]
 
 
 @pytest.mark.parametrize("in_one_run", [True, False])

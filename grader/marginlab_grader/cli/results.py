@@ -37,7 +37,7 @@ def feedback(
     from marginlab_grader.pages.feedback import write_feedback
 
     with open_course() as current:
-        with progress_bars("feedback") as advance:
+        with progress_bars("explaining mistakes") as advance:
             notes = write_feedback(
                 current.course, current.lessons_handed_in(lessons), lms_zip, advance
             )

@@ -29,8 +29,9 @@ def week(
 
     with open_course() as current:
         journal = run_week(current.course, files or [], markers, lesson, column)
+        with_work = [each for each in current.course.lessons() if current.record.attempts[each]]
         with journal.trying("The status"):
-            journal.status = status_of(current.course).describe()
+            journal.status = status_of(current.course, with_work).describe()
     tell(journal.ending())
     raise typer.Exit(journal.has_failed)
 

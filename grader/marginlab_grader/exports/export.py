@@ -80,14 +80,14 @@ def _export(
             notes += lesson.describe_missing() + flagged_rows(lesson.students)
         if counts["stale"] or counts["not graded"]:
             notes.append("Run `marginlab grade`, then export again.")
+    if column and column != current.record.columns.get(lessons[0]):
+        current.record.add([ColumnTitle(lessons[0], column)])
     if filled and not any(filled.written.values()):
         raise NothingToExport(
             "\n".join([f"There is no mark to export, so {out} was not written.", *notes])
         )
     if filled and is_alone:
         filled.drop_other_marks()
-    if column and column != current.record.columns.get(lessons[0]):
-        current.record.add([ColumnTitle(lessons[0], column)])
     write_atomically(out, filled.to_bytes() if filled else content)
     for each in standings:
         written = filled.written[each.lesson] if filled else ()

@@ -2,20 +2,18 @@
 
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import get_args
 
 from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.course.roster import HAND_MADE, Receipt, Roster
-from marginlab_grader.intake.filing import Fate, Filing, Line
+from marginlab_grader.intake.filing import Filing, Line
 from marginlab_grader.intake.from_moodle import moodle_students, with_the_worksheet
 from marginlab_grader.intake.hand_in import Grader
 from marginlab_grader.intake.student_ids import StudentIds
@@ -26,11 +24,13 @@ from marginlab_grader.lms.owners import Owners
 from marginlab_grader.lms.systems import find_owners
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import printable
-from marginlab_grader.plumbing.words import some_of
+from marginlab_grader.plumbing.words import counted, some_of
 from marginlab_grader.record.contents import Record
 from marginlab_grader.sandbox.launch import Sandbox
 from marginlab_grader.standings.flags import about_attempts
 from marginlab_grader.steps.opening import OpenCourse, opened
+
+NOBODYS = "it belongs to no student"
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,15 @@ class Collected:
     system: str
     lines: list[Line]  # one for every entry
     notes: list[str]
+    news: int  # attempts
 
     def summary(self) -> str:
-        """With only the entries that were refused."""
-        return self.table(["refused"])
+        """With only the entries that a person may have to see to."""
+        odd = [line for line in self.lines if line.fate == "refused" or line.why == NOBODYS]
+        return f"{self.table(odd)} New or changed: {counted(self.news, 'attempt')}."
 
-    def table(self, fates: Collection[Fate] = get_args(Fate)) -> str:
-        lines = [line for line in self.lines if line.fate in fates]
+    def table(self, only: list[Line] | None = None) -> str:
+        lines = list(self.lines if only is None else only)
         lines.sort(key=lambda line: (not line.student, line.student, line.entry))
         width = max([len("student"), *(len(line.student) for line in lines)])
         rows = [f"{'student':{width}}  {'outcome':10}  entry"] if lines else []
@@ -133,7 +135,7 @@ def file_download(
     if course.late and any(line.fate == "superseded" or "replaces" in line.why for line in lines):
         notes.append("A late attempt counts only if its total is the highest after its penalty.")
     lines = [replace(line, student=roster.student_of(line.student)) for line in lines]
-    return Collected(system, lines, notes)
+    return Collected(system, lines, notes, len(attempts))
 
 
 def _reveal_by_files(
@@ -193,4 +195,4 @@ def _unowned(entry: Entry, owners: Owners) -> Line:
         return Line(entry.name, "", "ignored", "a system or checkpoint file")
     if entry.refusal or entry.name.lower().endswith(".ipynb"):
         return Line(entry.name, "", "refused", entry.refusal or "its name does not say whose it is")
-    return Line(entry.name, "", "ignored", "it belongs to no student")
+    return Line(entry.name, "", "ignored", NOBODYS)

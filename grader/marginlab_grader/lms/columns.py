@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from marginlab_grader.course.lessons import topic_of
 from marginlab_grader.plumbing.errors import UserError
@@ -56,8 +57,8 @@ def column_for(
             found = []
     if len(found) != 1:
         raise UserError(
-            f"Cannot tell which column of {sheet.name} is {asked or lesson}. Name it with "
-            "--column TITLE, for that lesson alone. The sheet has: "
+            f"Cannot tell which column of {PurePath(sheet.name).name} is {asked or lesson}. Run the command "
+            "again for that lesson alone, with --column TITLE. The sheet has: "
             + ("; ".join(sheet.header[i] for i in titles) or "none")
         )
     return found[0]

@@ -46,10 +46,11 @@ def fill_column(
                 line[column] = sheet.number(min(mark, maximum) if capped else mark)
             written.append(row)
     title = sheet.header[column]
+    scaled = f", scaled from {standings.maximum:g}" if maximum != standings.maximum else ""
     sheet.other_marks.discard(column)
     sheet.written[standings.lesson] = {row.student for row in written}
     return [
-        f"{standings.lesson}: {len(written)} marks out of {maximum:g} in the column {title!r}",
+        f"{standings.lesson}: {len(written)} marks out of {maximum:g} in the column {title!r}{scaled}",
         *notes,
         *standings.describe_missing(),
         *flagged_rows(written),

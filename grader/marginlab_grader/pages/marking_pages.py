@@ -57,7 +57,7 @@ def write_marking_pages(course: Course, lesson: str, markers: str, out: Path) ->
         write_atomically(path, _page(lesson, name, share))
         asked = ", ".join(dict.fromkeys(pile.question.name for pile in share))
         students = sum(len(pile.slots) for pile in share)
-        lines.append(f"Wrote {path}: {students} answers to {asked}; {len(share)} are different.")
+        lines.append(f"Wrote {path}: {students} answers to {asked}, {len(share)} of them distinct.")
     return [*lines, *notes]
 
 

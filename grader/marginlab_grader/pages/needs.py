@@ -66,9 +66,9 @@ def _of_student(
     current: OpenCourse, standings: LessonStandings, row: Standing
 ) -> Iterator[tuple[Kind, str]]:
     outbox = f"outbox/{standings.lesson}"
-    again = f"This writes {outbox}/upload.csv, if it has or is given the LMS's sheet."
+    again = f"This command writes {outbox}/upload.csv, once it has had the LMS's sheet:"
     if standings.lesson in current.record.canvas:
-        again = "This shows what would be sent."
+        again = "This command shows what would be sent:"
     if row.has_moved_since_sent and (row.total is not None or row.status == "excused"):
         yield "moved", f"The mark has moved since it was sent to the LMS. {again}"
     elif row.has_moved_since_sent:
@@ -93,8 +93,8 @@ def _of_student(
     for cell in sorted(cell for cell, is_new in unmarked if is_new):
         yield "not given", f"{cell} was not in the lesson that they had. Excuse it, or give it."
     if not all(is_new for _, is_new in unmarked):
-        how = f"This writes their pages in {outbox}/marking/, and takes the files that those save."
-        yield "to mark", f"Answers wait for a marker. {how}"
+        how = "Once they have saved their file, add its name to this command:"
+        yield "to mark", f"Answers wait for a marker, on a page in {outbox}/marking/. {how}"
     has_more_than_doubts = len(flags_of(current, standings, row)) > len(row.doubts)
     if has_more_than_doubts and row.so_far is not None:
         yield "flagged", "The work is flagged, which changes no mark."

@@ -55,7 +55,7 @@ def run_week(
                 rows = current.standings(each).students
                 has_moved = each in graded | moved or any(r.has_moved_since_sent for r in rows)
                 if is_asked_for or has_moved:
-                    with progress_bars("feedback") as advance:
+                    with progress_bars("explaining mistakes") as advance:
                         Outbox(current, each, journal).write(
                             markers if is_asked_for else "",
                             column if is_asked_for else None,

@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from shlex import quote
 
 from marginlab_grader.exchange.inbound import collect_inbound, inbound_of, lessons_in
 from marginlab_grader.intake.collect import collect
@@ -36,6 +37,8 @@ def take_in(current: OpenCourse, given: Given, lesson: str | None, journal: Jour
             journal.tell(take_roster(course, people, kind, is_whole=False))
     for path in given.gradebooks:
         memory.keep(path, "gradebook")
+        if not current.record.roster.listed:
+            journal.tell([f"To see who hands nothing in, run: marginlab roster {quote(str(path))}"])
     for path in given.worksheets:
         memory.keep(path, "unpaired", _name_of(path))
 
