@@ -1,6 +1,8 @@
 """A failed check points at a line, says what is off, and does no harm in finding out."""
 
 import json
+import os
+import random
 import re
 import textwrap
 from dataclasses import replace
@@ -18,7 +20,7 @@ from marginlab_grader.authoring import Case, Exercise
 from marginlab_grader.authoring.keys import exercise_key, lesson_key
 from marginlab_grader.authoring.relatives import relatives
 from marginlab_grader.exercises import exercises_of
-from tests.support.catalogue import in_a_notebook
+from tests.support.catalogue import in_a_notebook, wrong_answers
 from tests.support.notebooks import LESSON, blank, cell, predict
 
 HERE = "  # here"
@@ -60,7 +62,7 @@ FAULTS = {
             near = y * scores >= 1 + tol  # here
             return np.flatnonzero(near)
         """,
-        "A test there",
+        "Check the comparison",
     ),
     "a missing factor": (
         """
@@ -69,7 +71,7 @@ FAULTS = {
             offset = b * len(X_new)  # here
             return X_new @ w + offset
         """,
-        "does not ask for",
+        "line 3: offset = b * len(X_new)",
     ),
     "a fault in the student's helper": (
         """
@@ -149,7 +151,39 @@ FAULTS = {
             shortfall = 1 - m
             loss = np.maximum(0, shortfall)  # here
         """,
-        "ends there, with no `return`",
+        "ends before any `return` runs",
+    ),
+    "sums kept in 32 bits": (
+        """
+        def train_averaged_perceptron(X, y, epochs):
+            w, b, total_b = np.zeros(X.shape[1]), 0.0, 0.0
+            total = np.zeros(X.shape[1], dtype=np.float32)  # here
+            for i in np.tile(np.arange(len(y)), epochs):
+                w, b = perceptron_update(w, b, X[i], y[i])
+                total += w
+                total_b += b
+            return total / (epochs * len(y)), total_b / (epochs * len(y))
+        """,
+        "floats of 32 bits or fewer",
+    ),
+    "two names for one array": (
+        """
+        def train_averaged_perceptron(X, y, epochs):
+            w = total = np.zeros(X.shape[1] + 1)  # here
+            for z in np.tile(y[:, None] * add_bias_feature(X), (epochs, 1)):
+                w += z * (w @ z <= 0)
+                total += w
+            return total[1:] / (epochs * len(y)), total[0] / (epochs * len(y))
+        """,
+        "`w` and `total` are one array",
+    ),
+    "a value that is made on one line and used on another": (
+        """
+        def log_prior(w, sigma):
+            each = -np.log(sigma * np.sqrt(2 * np.pi)) - w ** 2 / (2 * sigma ** 2)  # here
+            return each  # here
+        """,
+        "the fault may be in either",
     ),
     "a result that is so many times too large": (
         """
@@ -169,6 +203,76 @@ def test_it_points_at_the_fault_and_says_what_is_off(fault):
     assert pointed(report) == marked(source)
     assert said in report.text()
     assert "__" not in report.text()
+
+
+def report_on(answer):
+    key = public_key(answer["lesson"]).exercises[answer["exercise"]]
+    function = in_a_notebook(answer["lesson"], EXERCISES[key.name][1], answer["code"])
+    tried = key, *trial.try_answer(key, function)
+    return explain(*tried, lead=find_lead(*tried, function, list(exercises_of(answer["lesson"]))))
+
+
+@pytest.mark.slow
+def test_the_pointed_lines_are_the_labelled_ones():
+    """`WRONG_ANSWERS=300` in the environment tries them all, and `-s` shows the count."""
+    answers = random.Random(0).sample(wrong_answers(), int(os.environ.get("WRONG_ANSWERS", 30)))
+    lines = [(each, line) for each in answers for line in pointed(report_on(each))]
+    wrong = [(each["id"], line) for each, line in lines if line not in each["lines"]]
+    print(f"{len(lines) - len(wrong)} of {len(lines)} pointed lines are right; not {wrong}")
+    assert len(lines) >= 0.4 * len(answers)
+    assert len(wrong) <= 0.05 * len(lines)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("answer", wrong_answers("once_misled"), ids=lambda each: each["id"])
+def test_an_edit_that_only_makes_up_for_a_fault_is_not_taken_for_it(answer):
+    report = report_on(answer)
+    assert set(pointed(report)) <= set(answer["lines"])
+    assert not re.search("fractions|sign|one number for each row", " ".join(report.notes))
+
+
+def test_a_value_that_is_always_zero_is_not_called_rounded():
+    (answer,) = (each for each in wrong_answers() if each["id"] == "r3-086")
+    assert "decimals" not in report_on(answer).text()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "said"),
+    [
+        ("train_soft_svm", "margin_rows, slack_rows", "margin_rows", "G has 5 rows, but h has 10"),
+        ("train_soft_svm", "margin_rows, slack_rows", "margin_rows", "`G` has shape (5, 7), but"),
+        ("train_soft_svm", "-y, -np.eye(n)", "-y, -np.tri(n)", "its columns for the slacks"),
+        ("train_soft_svm", "np.zeros(d + 1), np.f", "np.zeros(d), [1], np.f", "its entries for b"),
+        ("train_soft_svm", "z[d])", "z[d - 1])", "`solve_qp` gives you the right solution"),
+        ("solve_hard_dual", "signed @ signed.T", "np.triu(signed @ signed.T)", "not symmetric"),
+        ("solve_hard_dual", "c=[0]", "c=[1]", "Your `c` has the right shape, but"),
+        ("hard_svm_qp", "-np.ones(n)", "-np.ones(n + 1)", "G has 2 rows, but h has 3"),
+    ],
+)
+def test_the_block_of_a_program_that_disagrees_is_named(name, old, new, said):
+    source = EXERCISES[name][1].source
+    assert source.count(old) == 1
+    report = checked(source.replace(old, new))
+    assert said in report.text() and old not in " ".join(report.notes)
+
+
+def test_a_program_whose_unknowns_come_in_another_order_is_not_blamed_for_that():
+    report = checked(
+        """
+        def train_hard_svm(X, y):
+            n, d = X.shape
+            G = -y[:, None] * np.column_stack([np.ones(n), X])
+            z = solve_qp(np.diag([0] + [1] * d), np.zeros(d + 1), G, -3 * np.ones(n))
+            return z[1:], z[0]
+        """
+    )
+    assert not re.search("`[PG]`", report.text())
+
+
+def test_an_endless_answer_is_reported_on_the_case_where_it_did_not_end(monkeypatch):
+    monkeypatch.setattr(trial, "CHECK_SECONDS", 0.3)
+    (answer,) = (each for each in wrong_answers() if each["id"] == "r3-011")
+    assert "It ran out of time on this input" in report_on(answer).text()
 
 
 def test_a_wrong_idea_with_no_small_repair_gets_no_line():

@@ -1,5 +1,8 @@
 """Test parameters for the lessons and their exercises."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from marginlab import solve_qp
@@ -15,6 +18,12 @@ each_exercise = pytest.mark.parametrize(
         for name, exercise in exercises_of(lesson).items()
     ],
 )
+
+
+def wrong_answers(files="round*"):
+    """Model-written answers, each with the model-labelled lines that hold its faults."""
+    paths = sorted((Path(__file__).parents[1] / "marginlab/wrong_answers").glob(f"{files}.json"))
+    return [answer for path in paths for answer in json.loads(path.read_bytes())["answers"]]
 
 
 def in_a_notebook(lesson, exercise, source):

@@ -22,6 +22,7 @@ from marginlab.checking.plain import Malformed, as_plain, encode
 from marginlab.checking.time_limit import OutOfTime
 from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.authoring.declare import Mistake
+from marginlab_grader.authoring.programs import with_programs
 from marginlab_grader.authoring.relatives import relatives
 
 PUBLIC_SEED = "public"
@@ -38,7 +39,8 @@ def lesson_key(lesson: str, exercises: dict[str, Exercise], seed: str) -> Lesson
     for name, exercise in exercises.items():
         key = exercise_key(exercise, seed)
         ladder = _first_sound_draw(exercise, f"{seed} ladder", partial(_ladder, key=key))
-        keys[name] = replace(key, ladder=ladder, relatives=relatives(exercise, key, exercises))
+        key = replace(key, ladder=ladder, relatives=relatives(exercise, key, exercises))
+        keys[name] = with_programs(exercise, key)
     contract = [
         [exercises[name].parts()[0], key.rule, key.tolerance, [case.kind for case in key.cases]]
         for name, key in keys.items()

@@ -23,6 +23,10 @@ def shape_problem(key: Key, values: Values, expected: Values) -> str:
         wanted = [(values[0].size,)]
     if key.rule == "program" and values[2].ndim == 2:
         rows = len(values[2])  # an equivalent program may have more or fewer constraints
+        if rows and values[3].ndim == 1 and len(values[3]) != rows:
+            return (
+                f"G has {rows} rows, but h has {len(values[3])} entries: they need the same number."
+            )
         wanted[2:] = [(rows, expected[2].shape[1]), (rows,)] if rows else wanted[2:]
         if values[2].shape[1] != expected[2].shape[1]:
             wanted[2] = expected[2].shape

@@ -1,12 +1,12 @@
 """An answer key: inputs, the outputs to expect, and the outputs of known mistakes. Data only."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from marginlab.arrays import Matrix, Vector
+from marginlab.arrays import Array, Matrix, Vector
 from marginlab.checking.outcome import Argument, Outcome
 from marginlab.checking.plain import decode, encode
 
@@ -36,6 +36,7 @@ class KeyCase:
     arguments: dict[str, Argument]
     expected: Outcome
     leeway: Leeway | None = None
+    posed: dict[str, Array] = field(default_factory=dict)  # by the reference to `solve_qp`
 
     @cached_property
     def arguments_as_json(self) -> str:
@@ -95,13 +96,14 @@ class LessonKey:
 
 
 def _store_case(case: KeyCase) -> dict[str, Any]:
+    posed = {name: encode(value) for name, value in case.posed.items()}
     return {
         "kind": case.kind,
         "edge": case.edge,
         "arguments": {name: encode(value) for name, value in case.arguments.items()},
         "expected": case.expected.to_json(),
         "leeway": case.leeway and [encode(case.leeway.origin), encode(case.leeway.directions)],
-    }
+    } | ({"posed": posed} if posed else {})
 
 
 def _store_key(key: Key) -> dict[str, Any]:
@@ -124,6 +126,7 @@ def _read_case(stored: dict[str, Any]) -> KeyCase:
         {name: decode(value) for name, value in stored["arguments"].items()},
         Outcome.from_json(stored["expected"]),
         stored["leeway"] and Leeway(*map(decode, stored["leeway"])),
+        {name: decode(value) for name, value in stored.get("posed", {}).items()},
     )
 
 

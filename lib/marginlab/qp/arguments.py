@@ -4,9 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from marginlab.arrays import Array
 from marginlab.qp.program import Entries, Program
 
 ROUNDING_PER_ROW = 1e-14  # how far rounding may push an eigenvalue of a Gram matrix below 0
+
+
+def by_name(P: Any, q: Any, G: Any, h: Any, A: Any = None, c: Any = None) -> dict[str, Array]:
+    """The arguments of a call as dense arrays, whatever their shapes."""
+    given = {"P": P, "q": q, "G": G, "h": h, "A": A, "c": c}
+    return {
+        name: np.array(value.toarray() if hasattr(value, "toarray") else value, dtype=float)
+        for name, value in given.items()
+        if value is not None
+    }
 
 
 def read_program(P: Any, q: Any, G: Any, h: Any, A: Any, c: Any) -> Program:
@@ -52,6 +63,11 @@ def _numbers(name: str, given: Any) -> Any:
 
 def _vector(name: str, given: Any, length: int, matrix: str) -> Any:
     array = _numbers(name, given)
+    if array.ndim == 1 and len(array) != length:  # either side may be the wrong one
+        raise ValueError(
+            f"{matrix} has {length} rows, but {name} has {len(array)} entries: "
+            "they need the same number"
+        )
     if array.shape != (length,):
         raise ValueError(
             f"{name} has shape {array.shape}, but should have shape {(length,)}: "

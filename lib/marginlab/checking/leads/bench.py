@@ -39,9 +39,7 @@ class Bench:
     def __init__(self, key: Key, program: Program) -> None:
         self.key, self.program = key, program
         self.turns, self._most_turns, self._ends = 0, 0, 0.0
-        self._merits: dict[
-            tuple[object, ...], Merits
-        ] = {}  # most edits give an outcome seen before
+        self._merits: dict[object, Merits] = {}  # most edits give an outcome seen before
         self._known = {
             (id(case), _rounded(outcome))
             for mistake in key.mistakes

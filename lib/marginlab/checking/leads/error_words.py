@@ -36,26 +36,26 @@ IN_PLAIN_WORDS = {
         "An array of integers is updated in place with fractions. Where was it made, and from what?"
     ),
     r"index (-?\d+) is out of bounds for axis \d+ with size (\d+)": (
-        "Position {0} is asked of an axis that has {1} entries, counted from 0. What does that "
-        "index run over, and what does the axis?"
+        "The index is {0}, but that axis has only {1} entries, counted from 0. What does the "
+        "index count, and what does the axis count?"
     ),
     r"setting an array element with a sequence|only (?:length-1|size-1|0-dimensional) arrays": (
-        "One number is needed there, and a whole array arrives. Which part has more than one entry?"
+        "One number is needed here, but it gets a whole array. Which part has more than one entry?"
     ),
     r"cannot access local variable '(\w+)'": (
         "`{0}` has no value yet on this input. Does every path to that line set it?"
     ),
-    r"name '(\w+)' is not defined": "Nothing is called `{0}` there. Is it misspelt, or set later?",
+    r"name '(\w+)' is not defined": "`{0}` is not defined here. Is it misspelt, or set later?",
     r"Cannot interpret '.*' as a data type": (
-        "NumPy took the second argument for a type. How is a shape of two numbers written?"
+        "NumPy read the second argument as a data type. How is a shape of two numbers written?"
     ),
     r"can't multiply sequence by non-int|operand type.*'list'|can only concatenate list": (
         "A Python list does not do arithmetic entry by entry, as an array does. Which of these is "
         "a list?"
     ),
     r"(?:too many|not enough) values to unpack": (
-        "The names left of `=` or `in` are not as many as the values. How many does the right side "
-        "give?"
+        "The number of names before `=` or `in` differs from the number of values. How many values "
+        "does the right side give?"
     ),
 }
 

@@ -1,6 +1,5 @@
 """Choosing what to point at. The surest method speaks, and if none is sure, none does."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from types import FunctionType
@@ -17,16 +16,16 @@ from marginlab.checking.leads.bench import (
     memory_limit,
 )
 from marginlab.checking.leads.lead import MOST_LINES, Clue, Lead
+from marginlab.checking.leads.notes import from_outputs
 from marginlab.checking.leads.program import Program
-from marginlab.checking.leads.repair.edit import EXTRA
-from marginlab.checking.leads.repair.search import Attempt, Search
-from marginlab.checking.leads.suspects import only_suspect
+from marginlab.checking.leads.qp_blocks import wrong_block
+from marginlab.checking.leads.repair.pointing import partly_repaired, repaired
+from marginlab.checking.leads.repair.search import Search
 from marginlab.checking.leads.trace import Trace
 from marginlab.checking.outcome import Outcome
 from marginlab.checking.time_limit import OutOfTime, time_limit
 
 SEARCH_SECONDS = 1.1  # of processor time; the search looks at the clock between edits
-LINE_COST = 0.2  # of two repairs, the one that touches fewer lines is likelier
 OVERRUN_SECONDS = 0.2  # after this much more, an edit that hangs is broken off
 
 
@@ -45,13 +44,13 @@ def find_lead(
     # A student's code may do anything, and a check must end well without a lead.
     with leaving_no_trace(), suppress(Exception):
         program = Program(answer, key.name, exercises, cells)
-        if program.may_run:
-            bench = Bench(key, program)
-            search = Search(bench, key.cases[verdict.shown], SEARCH_SECONDS)
-            clue = _best_clue(bench, search, verdict)
+        if not program.may_run:
+            return lead
+        bench = Bench(key, program)
+        search = Search(bench, key.cases[verdict.shown], SEARCH_SECONDS)
+        clue = _best_clue(bench, search, verdict, bool(from_outputs(key, outcomes, verdict)))
+        if verdict.stage in ("wrong value", "not finite"):  # or the report is about another fault
             lead.parting = _parting(bench, search.start.merits)
-        else:
-            clue = _raising_line(program, outcomes[verdict.shown])
         if clue:
             lead.lines = [program.lines[line] for line in sorted(clue.lines[:MOST_LINES])]
             lead.sentence = clue.sentence
@@ -65,56 +64,27 @@ def _parting(bench: Bench, merits: list[Merits]) -> tuple[int, Outcome] | None:
     return at, bench.run(bench.program.build(), bench.key.ladder[at].case)
 
 
-def _best_clue(bench: Bench, search: Search, verdict: Verdict) -> Clue | None:
+def _best_clue(bench: Bench, search: Search, verdict: Verdict, is_explained: bool) -> Clue | None:
     assert verdict.shown is not None
     key, program, stage = bench.key, bench.program, verdict.stage
-    trace, table = None, None
+    trace, block = None, None
     seconds = SEARCH_SECONDS + OVERRUN_SECONDS
     with memory_limit(), suppress(OutOfTime), time_limit(seconds, clock_share=4):
         trace = Trace(bench, key.cases[verdict.shown])
-        table, is_the_fault = symptoms.unmeant_table(bench, trace)
-        if clue := symptoms.plain_fault(trace, stage) or (table if is_the_fault else None):
+        if clue := symptoms.plain_fault(trace, stage) or symptoms.unmeant_table(bench, trace):
             return clue
+        block = None if is_explained else wrong_block(bench, trace)
         search.run()
     if trace is None:
         return None
+    repair = repaired(program, search, is_explained)
+    if block:
+        return Clue(repair.lines if repair and repair.lines else block.lines, block.sentence)
     return (
-        _repair(search)
-        or table
-        or symptoms.bad_ending(key, program, trace, stage)
-        or _partial_repair(search)
+        symptoms.shared_array(trace, repair)
+        or repair
+        or symptoms.bad_ending(program, trace, stage)
+        or partly_repaired(search)
         or symptoms.raising_line(trace)
         or (symptoms.overflow(trace) if stage == "not finite" else None)
-        or only_suspect(key, program, search.start.merits)
     )
-
-
-def _repair(search: Search) -> Clue | None:
-    def unlikelihood(repair: Attempt) -> tuple[float, list[int]]:
-        lines = sorted({line for edit in repair.edits for line in edit.lines})
-        return sum(edit.cost for edit in repair.edits) + LINE_COST * len(lines), lines
-
-    return _clue(min(search.repairs, key=unlikelihood)) if search.repairs else None
-
-
-def _partial_repair(search: Search) -> Clue | None:
-    def is_sure(attempt: Attempt) -> bool:
-        # Taking something away, or getting past an error, makes a known mistake of many answers.
-        by_known = attempt.edits[0].sentence != EXTRA and all(search.start.merits)
-        return search.is_sure(search.start, attempt, by_known)
-
-    sure = list(filter(is_sure, search.partial))
-    return _clue(max(sure, key=lambda each: each.score)) if sure else None
-
-
-def _clue(repair: Attempt) -> Clue:
-    """Only the first edit has gained on its own. A later one may just make up for it."""
-    return Clue(repair.edits[0].lines, repair.edits[0].sentence)
-
-
-def _raising_line(program: Program, shown: Outcome) -> Clue | None:
-    """All that can be said of an answer that must not be run again."""
-    if match := re.match(r"line \d+, in \w+: (.+)", shown.line):
-        found = [number for number, line in program.lines.items() if line.text == match[1]]
-        return Clue((found[0],), "") if len(found) == 1 else None
-    return None

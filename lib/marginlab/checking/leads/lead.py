@@ -16,7 +16,7 @@ class Line(NamedTuple):
 
 
 class Clue(NamedTuple):
-    """One method's finding. With no line, its sentence ends in a question."""
+    """One method's finding. Its sentence says only what was seen in a run, or what to check."""
 
     lines: tuple[int, ...]  # as a Program numbers them
     sentence: str

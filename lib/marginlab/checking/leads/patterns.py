@@ -68,7 +68,8 @@ def fitted(key: Key, tried: Tried) -> str:
         return ""
     for at, name in enumerate(key.returns):
         wrong = [each for each in tried if name not in right_parts(key, *each)]
-        if len(wrong) < min(LEAST_CASES, len(tried)) or not wrong:
+        is_zero = not any(outcome.values[at].any() for _, outcome in wrong)  # as if rounded
+        if len(wrong) < min(LEAST_CASES, len(tried)) or is_zero:
             continue
         for said, change in _changes(wrong[0][0]):
             if all(_fits(key, change, at, *each) for each in tried):
@@ -108,20 +109,6 @@ def _amounts(case: KeyCase) -> dict[str, float]:
             found[f"the length of `{name}`"] = len(value)
             found[f"‖{name}‖"] = float(np.linalg.norm(value))
     return found
-
-
-def strange(key: Key, tried: Tried) -> str:
-    """For an exercise that picks an item of a list: the result is no such item."""
-    for name in tried[0][0].arguments if tried and len(key.returns) == 1 else ():
-        lists = [case.arguments.get(name) for case, _ in tried]
-        if all(isinstance(each, list) for each in lists):
-            among = [
-                [each.values[0].tolist() in items for each in (case.expected, outcome)]  # type: ignore[operator]
-                for (case, outcome), items in zip(tried, lists, strict=True)
-            ]
-            if all(expected for expected, _ in among) and not all(ours for _, ours in among):
-                return f"The result is not one of the values in `{name}`. What is it instead?"
-    return ""
 
 
 def already_right(key: Key, tried: Tried) -> tuple[list[str], list[str]]:

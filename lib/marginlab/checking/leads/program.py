@@ -107,6 +107,20 @@ def names_in(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
+def statements_setting(tree: ast.AST, names: set[str]) -> list[ast.stmt]:
+    """Those that give these variables a value, fill them in, or call a method such as `append`."""
+    found: list[ast.stmt] = []
+    for node in ast.walk(tree):
+        match node:
+            case (
+                ast.Assign(targets=[target, *_])
+                | ast.AugAssign(target=target)
+                | ast.Expr(value=ast.Call(func=ast.Attribute(value=target)))
+            ) if names_in(getattr(target, "value", target)) & names:
+                found.append(node)
+    return found
+
+
 def call_of(name: str, like: ast.AST, *arguments: ast.expr) -> ast.Call:
     function = ast.copy_location(ast.Name(name, ast.Load()), like)
     return ast.copy_location(ast.Call(function, list(arguments), []), like)

@@ -49,10 +49,13 @@ class Trace:
         self.last_statement: ast.stmt | None = None
         self.last_values: dict[ast.AST, Any] = {}
         self.spread: ast.BinOp | ast.Compare | None = None  # where a column first met a row
-        self.spread_size = 0
         self.truncated: ast.stmt | None = None  # where a fraction first went into integers
+        self.low_precision: ast.expr | None = None  # where float32 or float16 first appeared
         self.changed: ast.stmt | None = None  # where an argument was first changed
         self.not_finite: ast.expr | None = None  # where finite numbers last gave nan or inf
+        # Where an array got a second name, where it was then changed in place, and the names.
+        self.shared: tuple[ast.stmt, ast.stmt, str] | None = None
+        self._copies: dict[str, ast.stmt] = {}  # as in `old = w`, or `w = total = …`
         self._given: tuple[Any, ...] = ()
         self._in_progress: dict[object, ast.stmt] = {}  # by frame
         functions = bench.program.functions
@@ -81,20 +84,18 @@ class Trace:
             self.scopes[statement] = {name: kind_of(value) for name, value in names.items()}
 
     def _see(self, number: int, value: Any) -> Any:
-        node = self._nodes[number]
+        node: Any = self._nodes[number]
         # A helper's statements may have run since this one began.
         self.last_statement = self._in_progress.get(sys._getframe(1), self.last_statement)
         self.last_values[node] = value
         if node not in self.kinds:
             self.kinds[node] = kind_of(value)
+            if self.kinds[node].type == "f" and getattr(value, "itemsize", 8) < 8:
+                self.low_precision = self.low_precision or node
         if isinstance(node, ast.BinOp | ast.Compare | ast.Call):
             if not _is_finite(value):
                 self._note_not_finite(node)
-            if (
-                not self.spread
-                and not isinstance(node, ast.Call)
-                and getattr(value, "ndim", 0) == 2
-            ):
+            if not isinstance(node, ast.Call) and getattr(value, "ndim", 0) == 2:
                 self._note_spread(node, value)
         return value
 
@@ -107,8 +108,8 @@ class Trace:
     def _note_spread(self, node: ast.BinOp | ast.Compare, value: Any) -> None:
         sides = map(self.last_values.get, ast.iter_child_nodes(node))
         shapes = {side.shape for side in sides if isinstance(side, np.ndarray)}
-        if len(value) > 1 and shapes == {(len(value),), (len(value), 1)}:
-            self.spread, self.spread_size = node, len(value)
+        if not self.spread and len(value) > 1 and shapes == {(len(value),), (len(value), 1)}:
+            self.spread = node
 
     def _done(self, number: int) -> None:
         statement: Any = self._nodes[number]
@@ -118,10 +119,25 @@ class Trace:
             holds_integers = isinstance(home, np.ndarray) and home.dtype.kind in "iu"
             if holds_integers and kind_of(stored).type == "f" and np.any(np.mod(stored, 1)):  # type: ignore[arg-type]
                 self.truncated = statement
+        if isinstance(statement, ast.AugAssign) or isinstance(target, ast.Subscript):
+            self._note_shared(statement, ast.unparse(getattr(target, "value", target)))
+        elif isinstance(statement, ast.Assign) and _gives_a_second_name(statement):
+            self._copies[ast.unparse(statement.targets[0])] = statement
         if not self.changed:
             pairs = zip(self._given, self.case.arguments.values(), strict=True)
             if any(_differs(now, before) for now, before in pairs):
                 self.changed = statement
+
+    def _note_shared(self, statement: ast.stmt, name: str) -> None:
+        values = sys._getframe(2).f_locals
+        twins = [each for each in values if values[each] is values.get(name)]
+        named = [self._copies[each] for each in twins if each in self._copies]
+        if not self.shared and named and twins[1:] and isinstance(values[name], np.ndarray):
+            self.shared = named[0], statement, f"`{twins[0]}` and `{twins[1]}`"
+
+
+def _gives_a_second_name(statement: ast.Assign) -> bool:
+    return len(statement.targets) > 1 or isinstance(statement.value, ast.Name)
 
 
 def _is_finite(value: object) -> bool:

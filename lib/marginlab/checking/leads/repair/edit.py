@@ -5,26 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-# What the student reads if an edit of this family mends the answer. None says what the edit is.
-COMPARISON = "A test there decides some cases the wrong way."
-ARITHMETIC = "The arithmetic there is not yet what the docstring asks for."
-SIGN = "Something there has the wrong sign."
-BRACKETS = "The operations there are not applied to the parts that they should be."
-NUMBER = "A number there is not the one that is needed."
-NAME = "It uses one quantity there where it needs another."
-FUNCTION = "A function there does something other than what is needed."
-MISSING = "Something is missing from what is computed there."
-EXTRA = "Something is done there that the docstring does not ask for."
-COUNT = "A position or a count there is off."
-SHAPE = "What is computed there does not have the shape that it needs."
-TYPE = "What is made there cannot hold fractions."
-SHARED = "One array has two names there, so a change to one is a change to both."
-ORDER = "The values there are not in the order that is needed."
-NESTING = "It does not run as often as it should: which loop or test is it part of?"
-TIMING = "It runs at the wrong moment, compared with the lines around it."
-FLOW = "It does not leave the loop, or stay in it, when it should."
-KEEPING = "What is computed there is not kept as it should be."
-
 
 class Slot(NamedTuple):
     """Where a node, or a block of them, hangs in the tree."""
@@ -33,20 +13,24 @@ class Slot(NamedTuple):
     field: str
     position: int | None = None
 
+    def read(self) -> Any:
+        held = getattr(self.parent, self.field)
+        return held if self.position is None else held[self.position]
+
     def swap(self, new: Any) -> Any:
-        old = getattr(self.parent, self.field)
+        old = self.read()
         if self.position is None:
             setattr(self.parent, self.field, new)
-            return old
-        old[self.position], old = new, old[self.position]
+        else:
+            getattr(self.parent, self.field)[self.position] = new
         return old
 
 
 class Edit(NamedTuple):
     cost: float  # the likelier that a slip is of this kind, the lower
-    sentence: str
     lines: tuple[int, ...]
     changes: tuple[tuple[Slot, str | list[ast.stmt]], ...]  # an expression's text, or a block
+    sentence: str = ""  # for the student, if this edit alone mends the answer
 
     @contextmanager
     def made(self, numbered: bool = False) -> Iterator[None]:
@@ -54,7 +38,7 @@ class Edit(NamedTuple):
         undo = []
         try:
             for slot, new in self.changes:
-                node = _expression(new) if isinstance(new, str) else new
+                node = parsed(new) if isinstance(new, str) else new
                 undo.append((slot, slot.swap(node)))
                 if numbered and isinstance(node, ast.expr):
                     on_line(node, undo[-1][1].lineno)
@@ -64,7 +48,7 @@ class Edit(NamedTuple):
                 slot.swap(old)
 
 
-def _expression(text: str) -> ast.expr:
+def parsed(text: str) -> ast.expr:
     node: Any = ast.parse(f"_[{text}]", mode="eval").body  # so that a slice is one too
     return node.slice
 

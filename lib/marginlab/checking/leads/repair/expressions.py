@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from marginlab.checking.leads.program import Program
-from marginlab.checking.leads.repair import edit as says
 from marginlab.checking.leads.repair.edit import Edit, Slot, children
 from marginlab.checking.leads.repair.rewrites import Rewrite, changed, code, rewrites, text
 from marginlab.checking.leads.trace import Kind, Trace
@@ -14,46 +13,35 @@ WHOLE, REAL = Kind("i", ()), Kind("f", ())
 EVERYWHERE_COST = 0.3
 AFTERTHOUGHT_COST = 0.1  # a variable that needs mending where it is used was wrong where it was set
 NUMBER_WRAPS: list[Rewrite] = [
-    (1.4, says.SIGN, "-{}"),
-    (1.8, says.MISSING, "abs({})"),
-    (1.8, says.MISSING, "{} ** 2"),
-    (1.8, says.MISSING, "{} ** 0.5"),
-    (1.9, says.ARITHMETIC, "{} * 2"),
-    (1.9, says.ARITHMETIC, "{} / 2"),
-    (2.2, says.ARITHMETIC, "{} + 1"),
-    (2.2, says.ARITHMETIC, "{} - 1"),
-    (2.2, says.ARITHMETIC, "1 - {}"),
-    (2.4, says.ARITHMETIC, "1 / {}"),
-    (2.4, says.MISSING, "__np__.maximum(0, {})"),
-    (2.6, says.MISSING, "__np__.exp({})"),
-    (2.6, says.MISSING, "__np__.log({})"),
-    (2.6, says.ARITHMETIC, "({} + 1) / 2"),
-    (2.6, says.MISSING, "2 * ({} >= 0) - 1"),
+    (1.4, "-{}"),
+    (1.8, "abs({})"),
+    (1.8, "{} ** 2"),
+    (1.8, "{} ** 0.5"),
+    (1.9, "{} * 2"),
+    (1.9, "{} / 2"),
+    (2.2, "1 - {}"),
+    (2.4, "__np__.maximum(0, {})"),
 ]
 ARRAY_WRAPS: list[Rewrite] = [
-    (1.6, says.SHAPE, "__np__.ravel({})"),
-    (1.7, says.SHAPE, "{}[0]"),
-    (1.7, says.SHARED, "{}.copy()"),
-    *((2, says.MISSING, f"__np__.{name}({{}})") for name in ("sum", "min", "max", "mean")),
-    (2.2, says.MISSING, "__np__.linalg.norm({})"),
+    (1.6, "__np__.ravel({})"),
+    (1.7, "{}[0]"),
+    (1.7, "{}.copy()"),
+    *((2, f"__np__.{name}({{}})") for name in ("sum", "min", "max", "mean")),
+    (2.2, "__np__.linalg.norm({})"),
 ]
 WRAPS_BY_DIMENSIONS: dict[int, list[Rewrite]] = {
-    0: [(2, says.SHAPE, "[{}]")],
+    0: [(2, "[{}]")],
     1: [
-        (1.5, says.SHAPE, "__np__.asarray({})[:, None]"),
-        (1.6, says.SHAPE, "__np__.asarray({})[None]"),
-        (2.2, says.MISSING, "sorted({})"),
-        (2.4, says.COUNT, "{}[:-1]"),
-        (2.4, says.COUNT, "{}[1:]"),
-        (2.4, says.MISSING, "__np__.flatnonzero({})"),
-        (2.4, says.MISSING, "__np__.diag({})"),
+        (1.5, "__np__.asarray({})[:, None]"),
+        (1.6, "__np__.asarray({})[None]"),
+        (2.2, "sorted({})"),
+        (2.4, "__np__.flatnonzero({})"),
     ],
-    2: [(1.4, says.SHAPE, "__np__.transpose({})"), (2, says.SHAPE, "__np__.sum({}, axis=0)")],
+    2: [(1.4, "__np__.transpose({})"), (2, "__np__.sum({}, axis=0)")],
 }
 OTHER_WRAPS = {
     "str": ["{}.lower()", "{}.strip()", "{}.split()"],
     "list": ["sorted({})", "{}[::-1]", "list({})", "tuple({})", "len({})", "{}[0]"],
-    "tuple": ["{}[0]", "list({})"],
     "set": ["sorted({})", "len({})"],
     "dict": ["dict({})", "len({})"],
 }
@@ -72,27 +60,22 @@ def expression_edits(program: Program, trace: Trace) -> Iterator[Edit]:
         for slot, node, is_position in found:
             options = [*rewrites(node), *_other_exercises(node, program)]
             if kind := trace.kinds.get(node):
-                options += _by_kind(node, kind, slot, quantities, is_position)
+                options += _by_kind(node, kind, slot, quantities, is_position, program.exercises)
             elif isinstance(node, ast.Name):  # it is not defined
-                options += [(1, says.NAME, name) for name in scope]
+                options += [(1, name) for name in scope]
             old = ast.unparse(node)
             is_variable = isinstance(node, ast.Name) and old not in trace.case.arguments
-            cheapest = {new: (cost, said) for cost, said, new in sorted(options, reverse=True)}
-            for new, (cost, said) in cheapest.items():
+            cheapest = {new: cost for cost, new in sorted(options, reverse=True)}
+            for new, cost in cheapest.items():
                 cost += AFTERTHOUGHT_COST * (is_variable and text(node) in new)
                 if new != old:
-                    places[old, (cost, said, new)].append((slot, node.lineno))
-    for (_, (cost, sentence, new)), slots in places.items():
+                    places[old, (cost, new)].append((slot, node.lineno))
+    for (_, (cost, new)), slots in places.items():
         for slot, line in slots:
-            yield Edit(cost, sentence, (line,), ((slot, new),))
-        by_line = defaultdict(list)
-        for each in slots:
-            by_line[each[1]].append(each)
-        for group in [slots, *(each for each in by_line.values() if len(each) < len(slots))]:
-            if len(group) > 1:
-                lines = tuple(sorted({line for _, line in group}))
-                changes = tuple((slot, new) for slot, _ in group)
-                yield Edit(cost + EVERYWHERE_COST, sentence, lines, changes)
+            yield Edit(cost, (line,), ((slot, new),))
+        if len(slots) > 1:
+            lines = tuple(sorted({line for _, line in slots}))
+            yield Edit(cost + EVERYWHERE_COST, lines, tuple((slot, new) for slot, _ in slots))
 
 
 def _only_talks(statement: ast.stmt) -> bool:
@@ -147,39 +130,40 @@ def _by_kind(
     slot: Slot,
     quantities: dict[str, tuple[float, Kind]],
     is_position: bool,
+    exercises: list[str],
 ) -> Iterator[Rewrite]:
     old = text(node)
     is_leaf = isinstance(node, ast.Name | ast.Subscript | ast.Constant) or kind == WHOLE
     for name, (extra, other) in quantities.items():
         alike = other.shape == kind.shape and (kind.shape is not None or other == kind)
         if alike and (other.type == "i" or not is_position):
-            yield (1.5 if is_leaf else 2.3) + extra + 0.3 * (other != kind), says.NAME, name
+            yield (1.5 if is_leaf else 2.3) + extra + 0.3 * (other != kind), name
         elif kind.shape and other.shape and is_leaf and not extra:
-            yield 2.1, says.NAME, name
+            yield 2.1, name
         elif isinstance(node, ast.Name) and kind.shape and name.startswith(f"{node.id}["):
-            yield 1.5, says.SHAPE, name
+            yield 1.5, name
+    is_plain = old.startswith(tuple(f"({name}(" for name in exercises)) or kind == WHOLE
+    if is_plain and isinstance(slot.parent, ast.Assign) and not isinstance(node, ast.BinOp):
+        return  # `n = len(X)` is what it says; a step added here makes up for a wrong use of n
     if kind == WHOLE and not isinstance(node, ast.Constant):
-        yield from ((1.5, says.COUNT, f"{old} {step}") for step in ("+ 1", "- 1"))
+        yield from ((1.5, f"{old} {step}") for step in ("+ 1", "- 1"))
     if kind.shape is None:
-        yield from (
-            (1.8, says.MISSING, wrap.format(old)) for wrap in OTHER_WRAPS.get(kind.type, ())
-        )
+        yield from ((1.8, wrap.format(old)) for wrap in OTHER_WRAPS.get(kind.type, ()))
     if kind.shape is None or is_position or slot.field == "value" and _is_shape(slot.parent):
         return
     if kind.is_list:
-        yield 1.4, says.SHAPE, f"__np__.array({old})"
+        yield 1.4, f"__np__.array({old})"
     if kind.type != "f" and kind.shape:
-        yield 1.2, says.TYPE, f"__np__.array({old}, float)"
+        yield 1.2, f"__np__.array({old}, float)"
     if kind.type == "b":
-        yield 1.5, says.COMPARISON, f"__np__.logical_not({old})"
-        yield from ((1.9, says.MISSING, f"__np__.{name}({old})") for name in ("all", "any"))
+        yield 1.5, f"__np__.logical_not({old})"
+        yield from ((1.9, f"__np__.{name}({old})") for name in ("all", "any"))
     if kind.type != "f":
-        yield 2, says.ARITHMETIC, f"2 * {old} - 1"
+        yield 2, f"2 * {old} - 1"
     wraps = WRAPS_BY_DIMENSIONS.get(len(kind.shape), []) + (ARRAY_WRAPS if kind.shape else [])
     if not isinstance(node, ast.Constant):
         wraps = wraps + NUMBER_WRAPS
-        yield 2.5, says.EXTRA, "0 * " + old
-    yield from ((cost, sentence, wrap.format(old)) for cost, sentence, wrap in wraps)
+    yield from ((cost, wrap.format(old)) for cost, wrap in wraps)
     yield from _combined(node, kind, slot, quantities)
 
 
@@ -200,22 +184,15 @@ def _combined(
         if other.type not in ("i", "f") or not (other.shape in ((), kind.shape) or column):
             continue
         if not in_product or is_shared_factor:
-            yield 2.3 + extra, says.MISSING, f"{name} * {old}"
+            yield 2.3 + extra, f"{name} * {old}"
             if not other.shape:
-                yield 2.6 + extra, says.MISSING, f"{old} / {name}"
+                yield 2.6 + extra, f"{old} / {name}"
         if not isinstance(op, ast.Add | ast.Sub) and not column:
-            yield 2.7 + extra, says.MISSING, f"{old} + {name}"
-            yield 3 + extra, says.MISSING, f"{old} - {name}"
+            yield 2.7 + extra, f"{old} + {name}"
 
 
 def _other_exercises(node: ast.expr, program: Program) -> Iterator[Rewrite]:
     """One earlier answer was called where another was meant."""
     if isinstance(node, ast.Call) and getattr(node.func, "id", "") in program.exercises:
         for name in program.exercises:
-            yield 1.5, says.FUNCTION, changed(node, func=code(name))
-            yield 2, says.FUNCTION, f"__np__.min({changed(node, func=code(name))})"
-            negated = [ast.UnaryOp(ast.USub(), each) for each in node.args]
-            yield 2, says.FUNCTION, changed(node, func=code(name), args=negated)
-            for extra in program.functions[0].args.args:
-                more = [*node.args, code(extra.arg)]
-                yield 2, says.FUNCTION, changed(node, func=code(name), args=more)
+            yield 1.5, changed(node, func=code(name))

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import Any
 
-from marginlab.checking.leads.repair import edit as says
-
-Rewrite = tuple[float, str, str]  # the cost, the sentence, and the new text
+Rewrite = tuple[float, str]  # the cost, and the new text
 
 SYMBOLS: dict[type, str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
@@ -18,8 +16,11 @@ MISTAKEN_FOR = {
     **{"+": ["-", "*"], "-": ["+", "*"], "*": ["/", "@", "+", "**"], "/": ["*", "//"]},
     **{"//": ["/", "%"], "%": ["//"], "**": ["*"], "@": ["*"], "^": ["**"], "&": ["|"], "|": ["&"]},
 }
-COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
-OPPOSITES = {ast.In: ast.NotIn, ast.NotIn: ast.In, ast.Is: ast.Eq, ast.IsNot: ast.NotEq}
+ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)  # `!=` in place of one would pass nearly anything
+OTHER_TESTS: dict[type, tuple[type, ...]] = {
+    **{ast.Eq: (ast.NotEq, *ORDERINGS), ast.NotEq: (ast.Eq, *ORDERINGS)},
+    **{ast.In: (ast.NotIn,), ast.NotIn: (ast.In,), ast.Is: (ast.Eq,), ast.IsNot: (ast.NotEq,)},
+}
 ALIKE = [
     ("min", "max", "sum", "mean", "argmin", "argmax", "prod"),
     ("min", "max", "minimum", "maximum"),
@@ -70,72 +71,49 @@ def rewrites(node: ast.expr) -> Iterator[Rewrite]:
             yield from _of_comparison(node)
         case ast.BoolOp(op=op, values=values):
             other = ast.Or() if isinstance(op, ast.And) else ast.And()
-            yield 1, says.COMPARISON, changed(node, op=other)
-            yield (
-                1.5,
-                says.COMPARISON,
-                (" & " if isinstance(op, ast.And) else " | ").join(map(text, values)),
-            )
-            yield from ((1.5, says.COMPARISON, text(value)) for value in values)
+            yield 1, changed(node, op=other)
+            yield from ((1.5, text(value)) for value in values)
         case ast.UnaryOp(op=op, operand=operand):
-            yield 1, says.SIGN if isinstance(op, ast.USub) else says.COMPARISON, text(operand)
+            yield 1, text(operand)
         case ast.IfExp(body=body, orelse=orelse):
-            yield 1.5, says.COMPARISON, changed(node, body=orelse, orelse=body)
-            yield from ((2, says.EXTRA, text(each)) for each in (body, orelse))
+            yield 1.5, changed(node, body=orelse, orelse=body)
         case ast.Constant(value=bool() as truth):
-            yield 1, says.NUMBER, str(not truth)
+            yield 1, str(not truth)
         case ast.Constant(value=int() | float() as number):
-            yield 1.1, says.SIGN, str(-number)
+            yield 1.1, str(-number)
             near = [number + 1, number - 1, 0, 1, -1, 2, 0.5]
-            yield from ((1.2, says.NUMBER, str(each)) for each in near if each != number)
-            yield from ((1.5, says.NUMBER, each) for each in ("__np__.inf", "-__np__.inf"))
+            yield from ((1.2, str(each)) for each in near if each != number)
+            yield from ((1.5, each) for each in ("__np__.inf", "-__np__.inf"))
         case ast.Tuple(elts=items) | ast.List(elts=items) if 1 < len(items) <= 4:
             for order in list(permutations(items))[1:]:
-                yield 1, says.ORDER, changed(node, elts=list(order))
-            for item in items:
-                yield 2, says.SHAPE, changed(node, elts=[x for x in items if x is not item])
-                yield 2, says.SHAPE, text(item)
+                yield 1, changed(node, elts=list(order))
         case ast.Subscript():
             yield from _of_subscript(node)
         case ast.Attribute(value=value, attr=name):
-            yield 1.5, says.SHAPE, text(value)
-            yield 1.5, says.FUNCTION, f"{text(value)}.{name}()"
-        case ast.ListComp() | ast.GeneratorExp() if node.generators[-1].ifs:
-            everything = copy.copy(node.generators[-1])
-            everything.ifs = []
-            yield 2, says.EXTRA, changed(node, generators=[*node.generators[:-1], everything])
+            yield 1.5, text(value)
+            yield 1.5, f"{text(value)}.{name}()"
 
 
 def _of_comparison(node: ast.Compare) -> Iterator[Rewrite]:
     for at, op in enumerate(node.ops):
-        others = COMPARISONS if isinstance(op, COMPARISONS) else [OPPOSITES[type(op)]]
+        others = ORDERINGS if isinstance(op, ORDERINGS) else OTHER_TESTS[type(op)]
         for other in others:
             if not isinstance(op, other):
                 ops = [*node.ops[:at], other(), *node.ops[at + 1 :]]
-                yield 0.8, says.COMPARISON, changed(node, ops=ops)
-    sides = [node.left, *node.comparators]
-    if len(sides) == 3:
-        yield 1.5, says.COMPARISON, changed(node, ops=node.ops[:1], comparators=sides[1:2])
-        yield (
-            1.5,
-            says.COMPARISON,
-            changed(node, left=sides[1], ops=node.ops[1:], comparators=sides[2:]),
-        )
-    yield from ((2, says.EXTRA, text(side)) for side in sides)
+                yield 0.8, changed(node, ops=ops)
 
 
 def _of_operation(node: ast.BinOp) -> Iterator[Rewrite]:
     left, op, right = text(node.left), SYMBOLS[type(node.op)], text(node.right)
     for rank, other in enumerate(MISTAKEN_FOR[op]):
-        sentence = says.SIGN if {op, other} == {"+", "-"} else says.ARITHMETIC
-        yield 1 + 0.2 * rank, sentence, f"{left} {other} {right}"
+        yield 1 + 0.2 * rank, f"{left} {other} {right}"
     if op in ("-", "/", "@", "+"):
-        yield 1.2, says.ARITHMETIC, f"{right} {op} {left}"
-    yield from ((1.3, says.EXTRA, each) for each in (left, right))
+        yield 1.2, f"{right} {op} {left}"
+    yield from ((1.3, each) for each in (left, right))
     for outer, inner in _peeled(node.left, first=False):
-        yield 1.3, says.BRACKETS, outer.format(f"({inner} {op} {right})")
+        yield 1.3, outer.format(f"({inner} {op} {right})")
     for outer, inner in _peeled(node.right, first=True):
-        yield 1.3, says.BRACKETS, outer.format(f"({left} {op} {inner})")
+        yield 1.3, outer.format(f"({left} {op} {inner})")
 
 
 def _peeled(node: ast.expr, first: bool) -> Iterator[tuple[str, str]]:
@@ -168,39 +146,33 @@ def _of_call(node: ast.Call) -> Iterator[Rewrite]:
     name, args = getattr(function, "attr", getattr(function, "id", "")), node.args
     for other in dict.fromkeys(each for group in ALIKE if name in group for each in group):
         if other != name:
-            yield 1.1, says.FUNCTION, changed(node, func=code(_renamed(function, other)))
+            yield 1.1, changed(node, func=code(_renamed(function, other)))
     if isinstance(function, ast.Name) or ast.unparse(function).startswith("math."):
-        yield 1.4, says.FUNCTION, changed(node, func=code(f"__np__.{name}"))
+        yield 1.4, changed(node, func=code(f"__np__.{name}"))
     for outer, inner in _peeled(node, first=True):
-        yield 1.3, says.EXTRA, inner
+        yield 1.3, inner
         for around, core in _peeled(ast.parse(inner, mode="eval").body, first=True):
-            yield 1.6, says.BRACKETS, around.format(outer.format(core))
+            yield 1.6, around.format(outer.format(core))
     if isinstance(function, ast.Attribute) and args:
-        yield 1.6, says.EXTRA, text(function.value)
+        yield 1.6, text(function.value)
     for at in range(len(args)):
-        yield 1.6, says.EXTRA, changed(node, args=args[:at] + args[at + 1 :])
+        yield 1.6, changed(node, args=args[:at] + args[at + 1 :])
         for later in range(at + 1, len(args)):
             swapped = list(args)
             swapped[at], swapped[later] = args[later], args[at]
-            yield 1.2, says.ORDER, changed(node, args=swapped)
+            yield 1.2, changed(node, args=swapped)
     if len(args) > 1:
-        yield 1, says.BRACKETS, changed(node, args=[ast.Tuple(args)])
+        yield 1, changed(node, args=[ast.Tuple(args)])
     if name == "sign" and args:
-        yield 1.1, says.FUNCTION, f"2 * ({text(args[0])} >= 0) - 1"
-    if name == "range" and len(args) == 2:
-        yield 1, says.COUNT, f"range({text(args[1])} - {text(args[0])})"
+        yield 1.1, f"2 * ({text(args[0])} >= 0) - 1"
     for keyword in node.keywords:
-        yield (
-            1.2,
-            says.EXTRA,
-            changed(node, keywords=[k for k in node.keywords if k is not keyword]),
-        )
+        yield 1.2, changed(node, keywords=[k for k in node.keywords if k is not keyword])
     if name in (*ALIKE[0], "norm", "concatenate", "append", "insert", "any", "all", "average"):
         for axis in (0, 1):
             keywords = [*node.keywords, ast.keyword("axis", ast.Constant(axis))]
-            yield 1.1, says.SHAPE, changed(node, keywords=keywords)
-    if name in ("sum", "mean", "abs") and len(args) == 1:
-        yield 2, says.FUNCTION, f"__np__.linalg.norm({text(args[0])})"
+            yield 1.1, changed(node, keywords=keywords)
+    if name in ("sum", "mean", "abs", "len") and len(args) == 1:
+        yield 1.6, f"__np__.linalg.norm({text(args[0])})"
 
 
 def _renamed(function: ast.expr, name: str) -> str:
@@ -211,14 +183,12 @@ def _renamed(function: ast.expr, name: str) -> str:
 
 def _of_subscript(node: ast.Subscript) -> Iterator[Rewrite]:
     whole, index = text(node.value), node.slice
-    yield 1.5, says.EXTRA, whole
+    yield 1.5, whole
     if isinstance(index, ast.Slice):
-        yield from ((1.2, says.COUNT, f"{whole}[{each}]") for each in ("1:", ":-1", "0", "-1"))
-        for bound in filter(None, (index.lower, index.upper)):
-            for form in ("{}", ":{}", "{}:"):
-                yield 1.4, says.COUNT, f"{whole}[{form.format(text(bound))}]"
+        yield from ((1.2, f"{whole}[{each}]") for each in ("1:", ":-1", "0", "-1"))
+        for bound in map(text, filter(None, (index.lower, index.upper))):
+            yield from ((1.4, f"{whole}[{each}]") for each in (bound, f":{bound}", f"{bound}:"))
     elif isinstance(index, ast.Tuple):
-        yield from ((1.5, says.SHAPE, changed(node, slice=each)) for each in index.elts)
+        yield from ((1.5, changed(node, slice=each)) for each in index.elts)
     else:
-        yield 1.4, says.SHAPE, f"{whole}[:, {text(index)}]"
-        yield from ((1.6, says.COUNT, f"{whole}[{each}]") for each in ("0", "-1"))
+        yield 1.4, f"{whole}[:, {text(index)}]"

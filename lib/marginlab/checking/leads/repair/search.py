@@ -1,9 +1,12 @@
 """The search: an edit that makes the answer pass, or pass far more, shows where the fault is."""
 
+import ast
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+
+import numpy as np
 
 from marginlab.checking.judge import size
 from marginlab.checking.key import KeyCase
@@ -13,12 +16,11 @@ from marginlab.checking.leads.repair.expressions import expression_edits
 from marginlab.checking.leads.repair.statements import statement_edits
 from marginlab.checking.leads.trace import Trace
 
-MOST_EDITS = 3
 LARGEST_CASE = 250  # numbers in its arguments
 LEAST_TURNS = 400
 ROUNDS = (1.45, 2.05, 2.65, 4)  # edits up to each cost are tried before any is built upon
 BRANCHES = 2
-SAME_COST = 0.25
+SAME_COST = 0.45
 
 
 @dataclass
@@ -71,24 +73,40 @@ class Search:
                     (self.repairs if attempt.passes else gains).append(attempt)
                     if not base.edits and not attempt.passes:
                         self.partial.append(attempt)
-            if len(base.edits) + 1 < MOST_EDITS:
+            for attempt in [] if base.edits else _most_promising(gains):
                 # Two edits that make up for each other must not come before one that is right.
-                is_early = most < ROUNDS[1] and not base.edits
-                for attempt in _most_promising(gains):
-                    if (is_sure := self.is_sure(base, attempt)) or not is_early:
-                        gains = [each for each in gains if each.merits != attempt.merits]
-                        self._build_on(
-                            attempt, ROUNDS if is_sure else ROUNDS[: 2 - len(base.edits)]
-                        )
+                if self.is_sure(attempt, aim=PASSED) or most >= ROUNDS[1]:
+                    gains = [each for each in gains if each.merits != attempt.merits]
+                    self._build_on(attempt, ROUNDS if self.is_sure(attempt) else ROUNDS[:2])
 
     def _build_on(self, attempt: Attempt, rounds: tuple[float, ...]) -> None:
         if not self.repairs and time.thread_time() < self._ends:
-            with attempt.edits[-1].made(numbered=True):
+            with attempt.edits[0].made(numbered=True):
                 self._extend(attempt, rounds)
 
-    def is_sure(self, base: Attempt, attempt: Attempt, by_known: bool = True) -> bool:
+    def is_trusted(self, attempt: Attempt) -> bool:
+        """Whether its first edit is likely to mend a fault, and not only to make up for one."""
+        first = attempt.edits[0]
+        if not attempt.passes or attempt.edits[-1].lines != first.lines:
+            # It leaves another line wrong, so it must be sure on its own, and no mere move.
+            alone = next(each for each in self.partial if each.edits[0] is first)
+            if first.sentence or all(self.start.merits) and not self.is_sure(alone):
+                return False
+        with first.made(numbered=True):
+            masks = self._masks_that_choose(first)
+        return masks >= self._masks_that_choose(first)
+
+    def _masks_that_choose(self, edit: Edit) -> int:
+        """An edit that leaves a mask all true or all false has only switched it off."""
+        if not all(self.start.merits) or not isinstance(edit.changes[0][1], str):
+            return 0
+        values = Trace(self._bench, self.cases[-1]).last_values
+        tests = [n for n in values if isinstance(n, ast.Compare) and n.lineno in edit.lines]
+        return sum(len(np.unique(values[test])) > 1 for test in tests)
+
+    def is_sure(self, attempt: Attempt, aim: str = KNOWN) -> bool:
         """Whether it mends a value on every ordinary case, or climbs the ladder past its foot."""
-        pairs = list(zip(base.merits, attempt.merits, strict=True))
+        pairs = list(zip(self.start.merits, attempt.merits, strict=True))
         rungs = len(self._bench.key.ladder)
         if any(PASSED in after - before for before, after in pairs[1:rungs]):
             return all(PASSED in after for _, after in pairs[:2])
@@ -97,7 +115,7 @@ class Search:
             all(name in after for _, after in ordinary[rungs:])
             and sum(RAN in before and name not in before for before, _ in ordinary) >= 2
             or all(name in after - before for before, after in ordinary[rungs:])
-            for name in (*self._bench.key.returns, PASSED, KNOWN if by_known else PASSED)
+            for name in (*self._bench.key.returns, PASSED, aim)
         )
 
     def _is_over(self, next_edit: Edit, base: Attempt) -> bool:
