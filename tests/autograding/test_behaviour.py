@@ -119,11 +119,11 @@ def test_an_answer_may_use_a_name_from_a_demonstration(warm_sandbox, task):
     assert total(grade_notebook(task, as_bytes(notebook), warm_sandbox).result) == AUTOMATIC
 
 
-def test_a_helper_defined_too_late_is_flagged(marked):
+def test_a_helper_defined_below_the_check_counts(marked):
     notebook = solved(predict=predict("return side(X @ w + b)"))
     result = marked(add(notebook, "test_predict", code("side = np.sign"))).result
-    assert result.scores["test_predict"] == 0
-    assert "needs side" in result.flags[0]
+    assert result.scores["test_predict"] == 0.5  # the sign of 0 is no label
+    assert "graded predict as at the end of the notebook" in result.repairs
 
 
 def test_an_answer_that_shuffles_gets_the_same_report_every_time(marked):
@@ -254,10 +254,10 @@ def test_an_assertion_added_to_one_of_our_tests_counts(new_course, warm_sandbox,
         assert result.scores["test_predict"] == score
 
 
-def test_an_import_or_a_value_that_comes_too_late_is_flagged(marked):
+def test_a_value_that_is_corrected_below_the_check_counts(marked):
     notebook = add(solved(predict=predict(f"return {LABELS} * SIGN")), "setup", code("SIGN = -1"))
-    flags = marked(add(notebook, "test_predict", code("SIGN = 1"))).result.flags
-    assert flags == ["predict needs SIGN, which is set below its check; cells run top to bottom"]
+    result = marked(add(notebook, "test_predict", code("SIGN = 1"))).result
+    assert (total(result), result.flags) == (AUTOMATIC, [])
 
 
 def test_pointing_at_lines_changes_only_the_explanation(task, sandbox):

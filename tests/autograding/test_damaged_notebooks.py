@@ -186,7 +186,7 @@ def test_the_last_definition_above_the_test_counts_and_the_other_is_flagged(mark
     notebook = solved()
     result = marked(add(notebook, "predict", copy_of(notebook, "predict", NO_BIAS))).result
     assert result.scores["test_predict"] == 0
-    assert "another definition" in result.flags[0]
+    assert "more than one definition" in result.flags[0]
 
 
 def test_a_written_answer_in_the_wrong_place_is_never_scored_zero(marked):

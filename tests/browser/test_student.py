@@ -68,6 +68,29 @@ def open_notebook(page, address):
     expect(page.get_by_text("| Idle")).to_be_visible()
 
 
+def save(page, name):
+    with page.expect_response(
+        lambda reply: f"/api/contents/{name}" in reply.url and reply.request.method == "PUT"
+    ):
+        page.keyboard.press("Control+S")
+
+
+def slide(output, key, update):
+    """The one picture on view after this key, which must be that of this update."""
+    if key:
+        output.locator(".noUi-handle").press(key)
+    picture = output.locator("img:visible")
+    expect(picture).to_have_count(1)
+    expect(picture).to_have_attribute("alt", re.compile(f"^One perceptron.* Update {update}: "))
+    box, room = picture.bounding_box(), output.bounding_box()
+    assert box["x"] + box["width"] <= room["x"] + room["width"]
+    return picture.get_attribute("src")
+
+
+def line_in_place_of(widget):
+    return widget.evaluate("each => getComputedStyle(each, '::before').content")
+
+
 def test_reading_answering_and_sliding(page, lab):
     open_notebook(page, lab[1](LESSON))
     expect(page.locator(".jp-MarkdownCell mjx-container[display]").first).to_be_visible()
@@ -101,12 +124,19 @@ def test_reading_answering_and_sliding(page, lab):
     for name in ("count_mistakes", "perceptron_update"):
         run_cell(page, f"def {name}(", RIGHT[name])
     output = run_cell(page, "plots.slider(show_update")
-    picture = output.locator(".jp-RenderedHTML img")
-    before = picture.screenshot(), picture.get_attribute("src")
-    output.locator(".noUi-handle").press("ArrowRight")
-    expect(picture).not_to_have_attribute("src", before[1])
-    assert picture.screenshot() != before[0]
-    expect(picture).to_have_attribute("alt", re.compile("^One perceptron update.* Update 3: "))
+    second, third = slide(output, None, 2), slide(output, "ArrowRight", 3)
+    assert second != third
+
+    save(page, LESSON)
+    page.reload()
+    assert slide(output, None, 3) == third
+    assert slide(output, "ArrowLeft", 2) == second
+
+    page.get_by_title(re.compile(r"^Restart the kernel(?! and)")).first.click()
+    page.locator(".jp-Dialog .jp-mod-accept").click()
+    expect(output.locator(".noUi-handle")).to_be_hidden()
+    assert "Run All Cells" in line_in_place_of(output.locator(".widget-vbox"))
+    assert slide(output, None, 2) == second
 
 
 def test_restart_and_run_all_then_reopen(page, lab):
@@ -129,10 +159,7 @@ def test_restart_and_run_all_then_reopen(page, lab):
     expect(page.get_by_text("This demonstration waits for add_bias_feature")).to_have_count(1)
     expect(page.get_by_text("It ran out of time on this input")).to_have_count(1)
 
-    with page.expect_response(
-        lambda response: "/api/contents/nearly" in response.url and response.request.method == "PUT"
-    ):
-        page.keyboard.press("Control+S")
+    save(page, "nearly")
     shutil.copy(folder / "nearly.ipynb", folder / "reopened.ipynb")
     open_notebook(page, address("reopened"))
     output = cell_with(page, "plots.slider(show_update").locator(".jp-OutputArea").first
@@ -140,6 +167,7 @@ def test_restart_and_run_all_then_reopen(page, lab):
     expect(page.get_by_alt_text("A scatter plot of 274 examples")).to_be_visible()
     expect(output.get_by_text("model not found")).to_be_attached()
     expect(output.get_by_text("model not found")).to_be_hidden()
+    assert "Run All Cells" in line_in_place_of(output.get_by_text("model not found"))
 
 
 def test_nothing_given_can_be_deleted_and_nothing_broken_is_offered(page, lab):

@@ -1,16 +1,18 @@
 """What a student reads under a check."""
 
+import os
+import signal
 import sys
 
 import pytest
 
 import marginlab
-from marginlab.checking import trial
+from marginlab.checking import time_limit, trial
 from marginlab.checking.key import public_key
 from marginlab.live import calls, display
 from marginlab.live.lesson import OpenLesson, open_lesson
 from tests.support.courses import run
-from tests.support.notebooks import LESSON, RIGHT, mistake, predict
+from tests.support.notebooks import LESSON, RIGHT, add, as_bytes, mistake, predict, solved, text
 
 LABELS = "np.where(X @ w + b >= 0, 1, -1)"
 
@@ -112,6 +114,35 @@ def test_progress_lists_every_state_with_the_instructors_points(cells):
     lines = shown.splitlines()
     assert "5 of 8 automatic points" in lines[0]
     assert [line.split()[4] for line in lines[1:4]] == ["✓", "✗", "○"]
+
+
+@pytest.mark.parametrize("left", ["YOUR ANSWER HERE", "", " \n"])
+def test_progress_counts_blank_written_answers(cells, tmp_path, monkeypatch, left):
+    notebook = add(solved(written_averaging=left), "predict", text(""))
+    (tmp_path / "mine.ipynb").write_bytes(as_bytes(notebook))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JPY_SESSION_NAME", "mine.ipynb")
+    assert "1 still blank" in cells(f"start_lesson('{LESSON}')", "progress()")[1]
+
+
+def test_a_report_reaches_a_pipe_that_lacks_its_signs(tmp_path):
+    script = "from marginlab import check; check('solve_hard_dual', lambda X, y: 0 * y)"
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    shown = run(sys.executable, "-c", script, cwd=tmp_path, env=env).stdout
+    assert shown.startswith("[x] solve_hard_dual") and "Every alpha came out as 0" in shown
+
+
+@pytest.mark.parametrize("body", ["time.sleep(60)", "try: sum(range(10**4))\n        except: pass"])
+def test_the_time_limit_holds_with_the_signals_that_windows_has(cells, monkeypatch, body):
+    monkeypatch.setattr(time_limit, "ALARM", signal.SIGINT)
+    if "except" in body:  # on Linux, only this call cuts a sleep short
+        monkeypatch.delattr(signal, "pthread_kill")
+    endless = (
+        f"__name__ = '__main__'\nimport time\ndef predict(*_):\n    while True:\n        {body}"
+    )
+    assert "ran out of time" in cells(endless, "check('predict')")[1]
+    with pytest.raises(KeyboardInterrupt), time_limit.time_limit(60):
+        signal.raise_signal(signal.SIGINT)
 
 
 def test_only_a_wrong_boundary_is_drawn_and_a_students_text_stays_text(cells, monkeypatch):

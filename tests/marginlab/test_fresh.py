@@ -93,6 +93,39 @@ def test_work_typed_over_a_given_cell_is_kept_above_what_needs_it(refreshed, mar
     assert (total(marked(fresh).result), "My notes." in sources(fresh)) == (AUTOMATIC, True)
 
 
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ('from marginlab import fresh_copy\nfresh_copy("mine.ipynb")', []),
+        (
+            'import marginlab\nmarginlab.fresh_copy(\n"a",\n)\n%time 1',
+            ["import marginlab\n%time 1"],
+        ),
+        ("!python -m marginlab mine.ipynb", []),
+    ],
+)
+def test_the_call_of_fresh_copy_stays_behind(refreshed, typed, kept):
+    fresh = refreshed(add(solved(), "setup", code(typed)))
+    assert [each for each in sources(fresh) if each not in sources(solved())] == kept
+
+
+def test_an_emptied_answer_gets_its_stub_back_unless_that_would_replace_an_answer(refreshed):
+    notebook = solved(predict=" \n", count_mistakes="", written_averaging="")
+    fresh = refreshed(add(notebook, "test_predict", code(RIGHT["count_mistakes"])))
+    for name in ("predict", "written_averaging"):
+        assert cell(fresh, name)["source"] == cell(blank(), name)["source"]
+    assert cell(fresh, "count_mistakes")["source"] == ""
+
+
+def test_an_answer_is_found_where_grading_finds_it(refreshed, marked):
+    notebook = solved(predict="predict = lambda w, b, X: np.where(X @ w + b >= 0, 1, -1)")
+    for number, each in enumerate(notebook["cells"]):
+        each["metadata"], each["id"] = {}, f"cell-{number}"
+    fresh = refreshed(notebook)
+    assert cell(fresh, "predict")["source"].startswith("predict = lambda")
+    assert total(marked(fresh).result) == total(marked(notebook).result) == AUTOMATIC
+
+
 def test_a_notebook_of_release_1_0_moves_to_todays_lesson(refreshed):
     folder = shipped_files() / "tests/fixtures/release-1.0/submitted/simulated-right"
     old = read_source(notebook_in(folder, LESSON))

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from contextlib import closing
 from functools import cache
 
 import pytest
@@ -15,7 +16,8 @@ from marginlab_grader.course.limits import Limits
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.sources import read_source
 from tests.support.catalogue import each_lesson
-from tests.support.courses import nbgrader
+from tests.support.courses import BIN, nbgrader, run
+from tests.support.jupyter import Kernel
 from tests.support.notebooks import (
     RIGHT,
     add,
@@ -148,7 +150,8 @@ def test_a_broken_helper_a_renamed_answer_and_a_broken_copy(kernel):
     kernel.run("def predict(:", "a copy")
     assert "✓" in kernel.run('check("predict")')
     kernel.run("predict = 3", "scratch")
-    assert "? of 1  ○ it does worse now" in kernel.run("progress()")
+    kernel.run("predict = 4", "scratch")
+    assert "? of 1  ○ it did better in an earlier check" in kernel.run("progress()")
     kernel.run(predict("return side(X @ w + b)"), "answer")
     kernel.run("def side(f:", "helper")
     assert "The cell of `side` has a syntax error" in kernel.run('check("predict")')
@@ -177,16 +180,8 @@ def test_a_demonstration_leaves_a_students_names_alone(
     )
 
 
-def test_progress_gives_no_point_that_only_a_later_cell_earns(kernel):
-    late_import = starting_with(RIGHT["predict"], "math.pi")
-    strict = RIGHT["predict"].replace(">= 0, 1", "> 0, 1")
-    for answer, later in [
-        (late_import, "import math"),
-        (strict, f'{RIGHT["predict"]}check("predict")'),
-    ]:
-        run_all(kernel, answering(predict=answer), until="test_predict")
-        kernel.run(later, "below")
-        assert "? of 1  ○ it passes here but not at its own check" in kernel.run("progress()")
+def test_timeit_and_input_are_named(kernel):
+    run_all(kernel, answering("predict"), until="test_predict")
     kernel.run(f"%%timeit -n1 -r1\n{RIGHT['predict']}")
     assert "throws away" in kernel.run('check("predict")')
     kernel.run(predict("input()"))
@@ -200,8 +195,54 @@ def test_a_demonstration_that_fails_or_never_ends_says_so_in_a_line(kernel):
     assert kernel.run(f"{MARK}\nrows") == "○ This demonstration waits for one above, which stopped."
     kernel.run("import marginlab.live.hooks as hooks; hooks.DEMONSTRATION_SECONDS = 0.5")
     said = kernel.run(f"{MARK}\nwhile True: pass")
+    status = kernel.status
     kernel.run("hooks.DEMONSTRATION_SECONDS = 120")
-    assert (said[:41], kernel.status) == ("✗ This demonstration was stopped after 0.", "ok")
+    assert (said[:41], status) == ("✗ This demonstration was stopped after 0.", "error")
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        ({"cellId": "a-cell"}, "ok"),  # or JupyterLab's Run All would end there
+        ({}, "error"),
+        ({"cellId": "vscode-notebook-cell:/a.ipynb#W1"}, "error"),
+        ({"colab": {"cell_id": "a-cell"}}, "error"),
+    ],
+)
+def test_an_error_is_an_error_to_every_tool_but_jupyterlabs_run_all(kernel, sent, status):
+    run_all(kernel, blank(), until="predict")
+    for failing in ("assert False", "def broken(:", "predict(1, 2, 3)", f"{MARK}\n1 / 0"):
+        assert (bool(kernel.run(failing, **sent)), kernel.status) == (True, status)
+    assert "waits for" in kernel.run(f"{MARK}\npredict", **sent)
+    assert kernel.status == "ok"
+
+
+def test_jupyter_execute_fails_on_an_error(tmp_path):
+    notebook = add(without_demonstrations(blank()), "setup", code("assert False, 'ours'"))
+    (tmp_path / "a.ipynb").write_bytes(as_bytes(notebook))
+    done = run(BIN / "jupyter-execute", "a.ipynb", cwd=tmp_path, check=False)
+    assert (done.returncode, "ours" in done.stderr) == (1, True)
+
+
+def test_colabs_cell_ids_are_read(kernel):
+    run_all(kernel, blank(), until="setup")
+    kernel.run(RIGHT["predict"], colab={"cell_id": "answer"})
+    kernel.run("def predicts(): pass", colab={"cell_id": "answer"})
+    assert "predict: not checked" in kernel.run('check("predict")', colab={"cell_id": "check"})
+
+
+def test_the_editors_own_advice_on_errors_is_kept(tmp_path):
+    advising = "get_ipython().set_custom_exc((ImportError,), lambda *_, **__: print('Advice'))"
+    with closing(Kernel(tmp_path)) as fresh:
+        for source in (
+            advising,
+            cell(blank(), "setup")["source"],
+            cell(blank(), "predict")["source"],
+        ):
+            fresh.run(source)
+        assert fresh.run("import not_here") == "Advice\n"
+        assert fresh.run("predict(1, 2, 3)").startswith("○ predict is not answered yet")
+        assert "Traceback" in fresh.run("raise NotImplementedError('mine')")
 
 
 def test_stop_during_a_check_is_one_line_and_ends_run_all(kernel):

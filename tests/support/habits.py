@@ -5,6 +5,7 @@ import random
 import re
 from dataclasses import dataclass, field
 
+from marginlab.live.demonstrations import MARK
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import grade_id
 from tests.support.notebooks import LESSON, RIGHT, blank, cell, code, position, solved
@@ -157,6 +158,38 @@ def compose(seed):
                 rf"(?ms)^def {exercise}\(.*?:\n", needs, answer["source"], count=1
             )
     return work
+
+
+def with_second_tries(seed):
+    """Right and wrong versions of answers and of their helpers, anywhere below the set-up cell."""
+    rng = random.Random(seed)
+
+    def version(name):
+        known = [each.source for each in exercises_of(LESSON)[name].mistakes if not each.endless]
+        source = RIGHT[name] if rng.random() < 0.55 else rng.choice(known)
+        if name not in helped:
+            return source
+        return re.sub(
+            rf"(?ms)^def {name}\(.*?:\n", rf"\g<0>    assert {name}_ok()\n", source, count=1
+        )
+
+    def helper(name):
+        return f"def {name}_ok():\n    return {rng.random() < 0.7}\n"
+
+    helped = rng.sample(list(RIGHT), 2)
+    notebook = solved(**{name: version(name) for name in RIGHT})
+    notebook["cells"] = [c for c in notebook["cells"] if "data.reviews" not in c["source"]]
+    cells, first = notebook["cells"], position(notebook, "setup") + 1
+    extras = [helper(name) for name in helped for _ in range(rng.randint(1, 2))]
+    for name in rng.choices(list(RIGHT), k=rng.randint(1, 4)):
+        extras.append(version(name) + rng.choice(["", "", f'\ncheck("{name}")', "\n1 / 0"]))
+    for number, source in enumerate(extras):
+        at = rng.choice([rng.randint(first, len(cells))] * 3 + [first, len(cells)])
+        if at < len(cells) and cells[at]["source"].startswith(MARK) and "1 / 0" not in source:
+            cells[at]["source"] += f"\n{source}"
+        else:
+            cells.insert(at, code(source) | {"id": f"own-{number}"})
+    return notebook
 
 
 def credits_in(kernel, work, hidden_keys, folder):

@@ -26,8 +26,8 @@ if hasattr(get_ipython(), "demonstration_variables"):
     get_ipython().demonstration_variables.clear()
     get_ipython().demonstration_variables.update(__name__="__main__", __builtins__=__builtins__)
     get_ipython().demonstration_variables.unset.clear()
-    __import__("marginlab").live.lesson.open_lesson.__init__()
 """
+NEW_LESSON = '__import__("marginlab").live.lesson.open_lesson.__init__()'
 
 
 @contextmanager
@@ -102,11 +102,14 @@ class Kernel:
         self.client.stop_channels()
         self.manager.shutdown_kernel(now=True)
 
-    def run(self, source, cell_id=None):
-        """The text that the cell shows. `status` is what Run All goes by."""
+    def run(self, source, cell_id=None, **metadata):
+        """The text that the cell shows. `status` is what Run All goes by.
+
+        With a `cell_id` it is run as JupyterLab runs it, and with none as nbconvert does.
+        """
         content = {"code": source, "silent": False, "allow_stdin": False, "stop_on_error": False}
         request = self.client.session.msg(
-            "execute_request", content, metadata={"cellId": cell_id} if cell_id else {}
+            "execute_request", content, metadata={"cellId": cell_id} if cell_id else metadata
         )
         self.client.shell_channel.send(request)
         outputs = []
@@ -122,5 +125,5 @@ class Kernel:
     def start_afresh(self):
         """Quicker than a restart. It draws nothing from here on, to save time too."""
         # %reset fails in a folder that an earlier test has removed.
-        steps = [f"import os; os.chdir({self.folder!r})", "%reset -f", FORGET]
+        steps = [f"import os; os.chdir({self.folder!r}); {NEW_LESSON}", "%reset -f", FORGET]
         assert list(map(self.run, steps)) == ["", "", ""]

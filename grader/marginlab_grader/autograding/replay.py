@@ -17,6 +17,11 @@ from marginlab_grader.notebook.cells import words
 from marginlab_grader.sandbox.causes import INPUT, LIMIT, Cause
 
 GUARDED_IMPORT = re.compile(r"\btry:.*?\bimport\b.*?\bexcept\b", re.DOTALL)
+# As in `if "toy" in globals():`. Such code goes another way without the demonstrations, silently.
+ASKS_WHAT_EXISTS = re.compile(
+    r"\b(globals|locals|vars|dir|get_ipython)\(|__main__['\"]\]|import __main__|%who"
+    r"|\bexcept\b[^:]*\b(Name|Key)Error|\bexcept( (Base)?Exception\b[^:]*)?:|\bsuppress\("
+)
 SOMETHING_MISSING = ("NameError", "ImportError")
 
 
@@ -53,6 +58,7 @@ def find_witnesses(
     keys: Mapping[str, Key],
     tests: Sequence[RebuiltCell] = (),
     stand_ins: Mapping[str, str] | None = None,
+    after: RebuiltCell | None = None,
 ) -> Findings:
     findings = Findings()
     manners: tuple[Manner, ...] = ("quick", "replay", "strict")
@@ -60,7 +66,7 @@ def find_witnesses(
         # nbgrader's own way, and more only if the grader is at fault.
         manners = ("strict", "replay")
     for manner in manners:
-        run = runner.run(manner, keys, tests, stand_ins)
+        run = runner.run(manner, keys, tests, stand_ins, after=after)
         for name, key in keys.items():
             verdict = judge(key, run.exercises[name].outcomes)
             if _keep(findings, name, _of_exercise(manner, key, run.exercises[name], verdict)):
@@ -95,6 +101,8 @@ def _in_doubt(
     """Those whose failure could come of what the quick run left out."""
     if not lost:
         return set()
+    if any(ASKS_WHAT_EXISTS.search(cell.typed) for cell in cells):
+        return set(lost)
     skipped = set()
     if any(found.doubts.data for found in lost.values()):  # few answers read any, and this is slow
         skipped = words("\n".join(c.text for c in cells if c.role == "demo" or c.below_a_check))

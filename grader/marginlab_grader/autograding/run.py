@@ -108,17 +108,19 @@ class Runner:
         stand_ins: Mapping[str, str] | None = None,
         leads_among: Sequence[str] = (),
         as_a_kernel: bool = False,
+        after: RebuiltCell | None = None,
     ) -> Run:
         """Try these exercises and instructor's tests, each at its place in the notebook.
 
         `stand_ins` holds source code, by exercise, to run in place of the student's answers.
         `leads_among` names the lesson's exercises, to have a lead found for each of `keys`.
         `as_a_kernel` draws figures and runs to the last cell, as a plain notebook always does.
+        `after` is a cell after which to try all the exercises, and not at their checks.
         """
         run, self._manner, self._leads_among = Run(), manner, tuple(leads_among)
         self._as_a_kernel = as_a_kernel or self.is_plain
         left = self.left_behind if self.is_plain else None
-        while steps := self._plan(keys, tests, stand_ins or {}, run):
+        while steps := self._plan(keys, tests, stand_ins or {}, run, after):
             has_tmp = any(OWN_TMP in step.code for step in steps)
             files = self._files | ({f"{OWN_TMP}/": b""} if has_tmp else {})
             with self._sandbox.child(files, self._libraries(steps), left) as child:
@@ -144,6 +146,7 @@ class Runner:
         tests: Sequence[RebuiltCell],
         stand_ins: Mapping[str, str],
         run: Run,
+        after: RebuiltCell | None,
     ) -> list[Step]:
         """What is left to do, with the cells that lead up to it."""
         steps: list[Step] = []
@@ -152,11 +155,8 @@ class Runner:
             exercise = cell.original.exercise if cell.original and cell.role == "test" else ""
             if exercise in stand_ins:
                 steps.append(Step(code=stand_ins[exercise]))
-            if exercise in keys and exercise not in run.exercises:
-                # Again, since a later cell may have defined a prerequisite anew.
-                steps += [Step(code=code) for code in stand_ins.values()]
-                probes = () if self._leads_among else self._probes.get(exercise, ())
-                steps.append(Step(key=keys[exercise], probes=probes, exercises=self._leads_among))
+            if exercise in keys and exercise not in run.exercises and not after:
+                steps += self._trying(keys[exercise], stand_ins)
                 needed = len(steps)
             if cell in tests and cell.original:
                 if cell not in self._stops:
@@ -165,11 +165,20 @@ class Runner:
             elif step := self._step(cell):
                 steps.append(step)
                 needed = len(steps) if self._as_a_kernel and cell not in run.cells else needed
+            if cell is after and (left := [keys[n] for n in keys if n not in run.exercises]):
+                steps += [step for key in left for step in self._trying(key, stand_ins)]
+                needed = len(steps)
         if self.is_plain and self._manner == "replay":
             steps = [
                 replace(step, code=SHARED_TMP.sub(f"./{OWN_TMP}", step.code)) for step in steps
             ]
         return steps[:needed]
+
+    def _trying(self, key: Key, stand_ins: Mapping[str, str]) -> list[Step]:
+        """The stand-ins run again, since a later cell may have defined a prerequisite anew."""
+        probes = () if self._leads_among else self._probes.get(key.name, ())
+        trial = Step(key=key, probes=probes, exercises=self._leads_among)
+        return [*(Step(code=code) for code in stand_ins.values()), trial]
 
     def _in_order(self) -> list[RebuiltCell]:
         """A student who runs a check's cell twice has the lines below the check above it too."""
@@ -200,7 +209,8 @@ class Runner:
             far_over = self._spent > 2 * self._limits.notebook_seconds
             mode: Mode = "nothing" if far_over and cell.role in ("own", "demo") else "definitions"
             return Step(cell, cell.text, mode, Cause(LIMIT, "notebook_seconds"))
-        return Step(cell, cell.text, "go on" if students and self._manner == "replay" else "cell")
+        goes_on = cell.may_define_answers and self._manner == "replay"
+        return Step(cell, cell.text, "go on" if goes_on else "cell")
 
     def _follow(self, child: Child, step: Step, run: Run) -> bool:
         """Record one step. Returns whether the plan still holds."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from marginlab.live.progress import TEXT_STUB
+from marginlab.live.cells import TEXT_STUB
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.notebook.cells import (

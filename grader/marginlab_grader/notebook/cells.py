@@ -1,14 +1,17 @@
 """Notebooks as plain JSON. nbformat takes seconds to import, and refuses damaged files."""
 
 import json
-import re
 from typing import Any
 
-Cell = dict[str, Any]
+from marginlab.live.cells import TEST_PREFIX as TEST_PREFIX
+from marginlab.live.cells import Cell as Cell
+from marginlab.live.cells import grade_id as grade_id
+from marginlab.live.cells import nbgrader_of as nbgrader_of
+from marginlab.live.cells import words as words
+
 Notebook = dict[str, Any]
 Files = dict[str, bytes]  # those that came with a notebook, by their paths from its folder
 
-TEST_PREFIX = "test_"
 WRITTEN_PREFIX = "written_"
 SETUP_TAG = "setup"
 PRACTICE_TAG = "practice"  # a demonstration that students are asked to edit
@@ -64,15 +67,6 @@ def dump_notebook(notebook: Notebook) -> str:
     return json.dumps(stored, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def nbgrader_of(cell: Cell) -> dict[str, Any]:
-    found = cell["metadata"].get("nbgrader")
-    return found if isinstance(found, dict) else {}
-
-
-def grade_id(cell: Cell) -> str:
-    return str(nbgrader_of(cell).get("grade_id") or "")
-
-
 def tags_of(cell: Cell) -> list[Any]:
     tags = cell["metadata"].get("tags")
     return tags if isinstance(tags, list) else []
@@ -90,10 +84,6 @@ def points_of(notebook: Notebook) -> dict[str, float]:
         for cell in notebook["cells"]
         if nbgrader_of(cell).get("grade") or nbgrader_of(cell).get("task")
     }
-
-
-def words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
 
 
 def same_text(one: str, other: str) -> bool:

@@ -6,14 +6,7 @@ import symtable
 import warnings
 from contextlib import suppress
 
-IMPORTS = re.compile(r"^from [\w.]+ import ([\w ,]+)", re.MULTILINE)
-DEFINES = re.compile(r"^[ \t]*def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
-
-
-def names_defined(code: str) -> set[str]:
-    """By pattern and not by parsing, so that a cell with a syntax error still counts."""
-    imported = re.findall(r"\w+", " ".join(IMPORTS.findall(code)))
-    return {function or variable for function, variable in DEFINES.findall(code)}.union(imported)
+from marginlab.live.cells import names_defined as names_defined
 
 
 def names_answered(code: str) -> set[str]:

@@ -6,12 +6,12 @@ from collections import Counter
 from functools import cache, lru_cache
 
 from marginlab.checking.key import PUBLIC_KEYS
+from marginlab.live.cells import CHECKS
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, Notebook, grade_id, nbgrader_of
 from marginlab_grader.notebook.definitions import names_defined
 from marginlab_grader.notebook.joined import Place
 from marginlab_grader.plumbing.files import digest
 
-CHECKS = re.compile(r"^check\([\"']?(\w+)", re.MULTILINE)
 FEWEST_LETTERS = 40  # shorter text, such as a heading, tells nothing
 
 Signs = dict[Place, set[str]]  # by lesson and notebook

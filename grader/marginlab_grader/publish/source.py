@@ -1,6 +1,5 @@
 """Making nbgrader's source notebook from a lesson's text and the reference."""
 
-import hashlib
 import re
 import textwrap
 from html import escape
@@ -13,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import marginlab.arrays
 from marginlab.checking.report import FAILED, WAITING
+from marginlab.live.cells import id_of
 from marginlab.live.demonstrations import MARK
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import (
@@ -64,7 +64,7 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
         # jupytext draws new ids on every read; these change only with the cell.
         words = cell.source.removeprefix(f"{MARK}\n").removesuffix(f"\n\n{HOW_TO_WRITE}")
         cell.id = lesson + (grade_id(cell) or words)
-        while (digest := hashlib.sha256(cell.id.encode()).hexdigest()[:12]) in taken:
+        while (digest := id_of(cell.id)) in taken:
             cell.id += "again"
         cell.id = digest
         taken.add(digest)

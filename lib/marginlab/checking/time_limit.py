@@ -14,6 +14,8 @@ from typing import Any
 POLL_SECONDS = 0.02
 CLOCK_SHARE = 1.5  # on the clock it may take this much longer, as the machine may be busy
 OUT_OF_TIME = "ran out of time"
+# Only a signal cuts a sleep short. On Windows, only the signal of Ctrl+C does.
+ALARM = getattr(signal, "SIGALRM", signal.SIGINT)
 
 
 class OutOfTime(BaseException):
@@ -29,14 +31,16 @@ def _raise_on_a_line(frame: FrameType, event: str, argument: object) -> Any:
 @contextmanager
 def time_limit(seconds: float, clock_share: float = CLOCK_SHARE) -> Iterator[None]:
     """Raise OutOfTime in the block once it has used `seconds` of processor time, or slept."""
-    thread, finished = threading.get_ident(), threading.Event()
+    thread, finished, expired = threading.get_ident(), threading.Event(), threading.Event()
     cpu_end, clock_end = time.process_time() + seconds, time.monotonic() + clock_share * seconds
-    # Only a signal cuts a sleep short, and Windows has none for it.
-    by_signal = hasattr(signal, "SIGALRM") and thread == threading.main_thread().ident
-
+    by_signal = thread == threading.main_thread().ident  # no other thread receives any
     tracer, stops = sys.gettrace(), itertools.count()
 
     def stop(number: int, frame: FrameType | None) -> None:
+        if not expired.is_set():  # the Stop button, or a limit around this one
+            if callable(previous):
+                previous(number, frame)
+            return
         if finished.is_set():
             return
         if next(stops):  # a bare `except` has caught it, so raise from its own line too
@@ -51,14 +55,12 @@ def time_limit(seconds: float, clock_share: float = CLOCK_SHARE) -> Iterator[Non
         left = seconds
         while not finished.wait(max(left / 2, POLL_SECONDS)):
             left = min(cpu_end - time.process_time(), clock_end - time.monotonic())
-            if left <= 0 and by_signal:
-                signal.pthread_kill(thread, signal.SIGALRM)
-            elif left <= 0:
-                target = ctypes.c_ulong(thread)
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(OutOfTime))
+            if left <= 0:
+                expired.set()
+                _interrupt(thread, by_signal)
 
     caller = sys._getframe(2)  # past contextmanager's
-    previous = signal.signal(signal.SIGALRM, stop) if by_signal else None
+    previous = signal.signal(ALARM, stop) if by_signal else None
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
@@ -68,4 +70,14 @@ def time_limit(seconds: float, clock_share: float = CLOCK_SHARE) -> Iterator[Non
         watcher.join()
         sys.settrace(tracer)
         if by_signal:
-            signal.signal(signal.SIGALRM, previous or signal.SIG_DFL)
+            signal.signal(ALARM, previous or signal.SIG_DFL)
+
+
+def _interrupt(thread: int, by_signal: bool) -> None:
+    if not by_signal:
+        target = ctypes.c_ulong(thread)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(target, ctypes.py_object(OutOfTime))
+    elif hasattr(signal, "pthread_kill"):
+        signal.pthread_kill(thread, ALARM)
+    else:
+        signal.raise_signal(ALARM)

@@ -11,7 +11,7 @@ from marginlab.checking.calls import Answer
 from marginlab.checking.picture import boundaries
 from marginlab.checking.report import FAILED, WAITING, Report, explain
 from marginlab.live.demonstrations import notebook_of
-from marginlab.live.display import current_cell, current_shell, one_line_on_stop, show
+from marginlab.live.display import current_cell, current_code, current_shell, one_line_on_stop, show
 from marginlab.live.hooks import attach
 from marginlab.live.lesson import Assessment, open_lesson
 
@@ -39,9 +39,11 @@ def check(exercise: str | Answer, answer: Answer | None = None) -> float:
         return 0.0
     function = answer or namespace.get(name)
     with one_line_on_stop(f"the check of {name}"):
+        open_lesson.forget_trials()
         found = open_lesson.assess(name, function, namespace, again=True)
         report = _report(found, function, list(lesson.exercises))
-    open_lesson.note_check(found, function, current_cell())
+    if function is namespace.get(name):
+        open_lesson.note_check(found, current_cell(), current_code())
     report.notes += open_lesson.release_notes(lesson)
     show(report)
     if found.credit < 1 and os.environ.get("NBGRADER_VALIDATING"):

@@ -1,11 +1,15 @@
-"""Noticing when a function in the kernel is no longer what its cell holds."""
+"""Noticing when what the kernel holds is not what the notebook's cells say."""
 
+import ast
 import re
+import traceback
 from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from marginlab.checking.calls import message_of
+from marginlab.live.demonstrations import names_set_by
 
 DEFINES = re.compile(r"^def[ \t]+(\w+)", re.MULTILINE)
 MOST_CELLS = 200
@@ -22,6 +26,36 @@ class CellLog:
         self.stale: dict[str, Stale] = {}
         self.texts: deque[str] = deque(maxlen=MOST_CELLS)  # of those that define functions
         self._defined: dict[str, tuple[object, str]] = {}  # each function, and its cell's id
+        self.edits = 0  # how often a cell has run again with other code; never, in one Run All
+        self.reruns = 0  # how often a cell has run again at all
+        self.skipped: set[str] = set()  # the names that lines below an error would have set
+        self.set_twice: set[str] = set()
+        self._set: set[str] = set()
+        self._codes: dict[str, str] = {}  # by cell id
+
+    @property
+    def has_ids(self) -> bool:
+        return bool(self._codes)
+
+    def note_run(self, code: str, cell_id: str) -> None:
+        if cell_id in self._codes:
+            self.reruns += 1
+            self.edits += self._codes[cell_id] != code
+        if cell_id:
+            self._codes[cell_id] = code
+
+    def note_names(
+        self, code: str, error: BaseException | None, namespace: Mapping[str, object]
+    ) -> None:
+        names = names_set_by(code)
+        self.set_twice |= names & self._set
+        self._set |= names
+        self.skipped -= names
+        frames = traceback.walk_tb(error.__traceback__ if error else None)
+        if failing := next((line for frame, line in frames if frame.f_globals is namespace), 0):
+            with suppress(SyntaxError):
+                below = [each for each in ast.parse(code).body if each.lineno > failing]
+                self.skipped |= names_set_by(ast.unparse(ast.Module(below, [])))
 
     def ran(
         self, code: str, cell_id: str, error: BaseException | None, namespace: Mapping[str, object]

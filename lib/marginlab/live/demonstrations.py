@@ -70,13 +70,22 @@ class Variables(dict[str, Any]):
                     value = None
             except BaseException as error:
                 why = error if isinstance(error, Waiting) else Waiting("one above, which stopped")
-                rest = ast.Module(statements[position:], [])
+                # A student may have typed an answer below the line that has to wait.
+                definitions = [each for each in statements[position:] if _only_defines(each)]
+                with suppress(Exception):
+                    exec(compile(ast.Module(definitions, []), filename, "exec"), self)
+                rest = ast.Module([s for s in statements[position:] if s not in definitions], [])
                 half_filled = _filled_by(rest) & names_set_by(source)
                 for name in names_set_by(ast.unparse(rest)) | half_filled:
                     self.pop(name, None)
                     self.unset[name] = why
                 raise
         return value
+
+
+def _only_defines(statement: ast.stmt) -> bool:
+    is_lambda = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda)
+    return is_lambda or isinstance(statement, ast.FunctionDef)
 
 
 def _filled_by(tree: ast.AST) -> set[str]:

@@ -1,25 +1,34 @@
 """`fresh_copy`: a lesson as it was given out, with the student's work carried over."""
 
+import ast
 import json
 import re
-from difflib import SequenceMatcher
+import warnings
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from marginlab.live.cells import (
+    Cell,
+    grade_id,
+    is_answer,
+    match_cells,
+    names_asked_for,
+    names_defined,
+)
 from marginlab.live.demonstrations import MARKED
-
-Cell = dict[str, Any]
+from marginlab.live.display import OneLine, say
 
 # Where untouched lessons are kept: by `marginlab lab` beside the notebooks, and in a bundle.
 BESIDE_NOTEBOOKS, IN_THE_PACKAGE = ".lessons", Path(__file__).parent.parent / "lessons"
 SET_UP_CALL = re.compile(r"(?m)^start_lesson\([^()]*\)")
-ALIKE = 0.7
+MAGIC_LINE = re.compile(r"(?m)^([ \t]*)[%!].*$")
+AS_A_COMMAND = re.compile(r"(?m)^!.* -m marginlab .*\n?")
 
 
-class NoFreshCopy(Exception):
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
+class NoFreshCopy(OneLine, Exception):
+    """The text says what is wrong with the file that was named."""
 
 
 def fresh_copy(notebook: str | Path, onto: str | Path | None = None) -> None:
@@ -38,14 +47,17 @@ def fresh_copy(notebook: str | Path, onto: str | Path | None = None) -> None:
         raise NoFreshCopy(
             f"{path} is not {f'the lesson in {onto}' if onto else 'a lesson that is here'}."
         )
+    for cell in old:
+        if cell["cell_type"] == "code":
+            cell["source"] = _without_fresh_copy(cell["source"])
     cells, changed = _carry_over(old, lessons[best]["cells"])
     names = (f"{best.stem}-fresh{number if number > 1 else ''}.ipynb" for number in count(1))
     out = next(Path(name) for name in names if not Path(name).exists())
     out.write_text(json.dumps(lessons[best] | {"cells": cells}, indent=1), encoding="utf-8")
-    print(f"Wrote {out}, with your answers and your own cells. Work in it from now on.")
-    print(f"{path} is as it was.")
+    say(f"Wrote {out}, with your answers and your own cells. Work in it from now on.")
+    say(f"{path} is as it was.")
     if changed:
-        print(
+        say(
             f"Its text cells {changed} were worded differently. If you typed there, copy that over."
         )
 
@@ -62,36 +74,47 @@ def _read(path: Path) -> dict[str, Any]:
     return notebook
 
 
-def _name(cell: Cell) -> str:
-    return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
-
-
-def _is_answer(cell: Cell) -> bool:
-    return bool(cell["metadata"].get("nbgrader", {}).get("solution"))
-
-
-def _defines(cell: Cell, name: str) -> bool:
-    return bool(name and re.search(rf"(?m)^def {re.escape(name)}\b", cell["source"]))
-
-
 def _shared(old: list[Cell], lesson: list[Cell]) -> int:
-    names = [_name(cell) for cell in lesson if _is_answer(cell)]
-    return sum(any(_name(cell) == name or _defines(cell, name) for cell in old) for name in names)
+    """How many of the lesson's answers the notebook has."""
+    names = {grade_id(cell) for cell in old} | _defined_in(old)
+    return sum(grade_id(cell) in names for cell in lesson if is_answer(cell))
+
+
+def _defined_in(cells: list[Cell]) -> set[str]:
+    code = (cell["source"] for cell in cells if cell["cell_type"] == "code")
+    return set().union(*map(names_defined, code))
+
+
+def _without_fresh_copy(code: str) -> str:
+    """Run All in the copy must not write another copy, from the old file."""
+    code = AS_A_COMMAND.sub("", code)
+    if "fresh_copy" not in code:
+        return code
+    lines = code.split("\n")
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        for statement in reversed(ast.parse(MAGIC_LINE.sub(r"\1pass", code)).body):
+            text = ast.unparse(statement)
+            is_call = "fresh_copy(" in text and not isinstance(statement, ast.FunctionDef)
+            if is_call or text == "from marginlab import fresh_copy":
+                del lines[statement.lineno - 1 : statement.end_lineno]
+    return "\n".join(lines)
 
 
 def _carry_over(old: list[Cell], lesson: list[Cell]) -> tuple[list[Cell], list[int]]:
     """The new cells, and the numbers of the old cells whose wording gives way to the lesson's."""
-    places = _places(old, lesson)
+    places, defined = _places(old, lesson), _defined_in(old)
     after: dict[int, list[Cell]] = {place: [] for place in range(-1, len(lesson))}
     reworded, last = [], -1
     for number, cell in enumerate(old):
         place, own = places.get(number), cell["source"]
         # Whatever stood above an answer stays above it, though the answer goes back to its place.
-        answers_below = [p for n, p in places.items() if n > number and _is_answer(lesson[p])]
+        answers_below = [p for n, p in places.items() if n > number and is_answer(lesson[p])]
         if place is not None:
             given, last = lesson[place], place
-            if _is_answer(given):
-                given["source"] = own
+            if is_answer(given):
+                # An emptied cell gets its stub back, unless that would replace an answer above.
+                if own.strip() or names_asked_for(given) & defined:
+                    given["source"] = own
                 if given["cell_type"] != "code" and "attachments" in cell:
                     given["attachments"] = cell["attachments"]
                 continue
@@ -101,7 +124,7 @@ def _carry_over(old: list[Cell], lesson: list[Cell]) -> tuple[list[Cell], list[i
             reworded.append(number + 1)  # an earlier release's text, which today's has dropped
             continue
         if own and own.strip():
-            is_check = place is not None and _name(lesson[place])
+            is_check = place is not None and grade_id(lesson[place])
             at = min([last - 1 if is_check else last, *(each - 1 for each in answers_below)])
             after[at].append(_own_cell(cell, own, number))
     cells = [each for place, cell in enumerate(lesson) for each in [cell, *after[place]]]
@@ -132,34 +155,15 @@ def _own_cell(cell: Cell, source: str, number: int) -> Cell:
 
 
 def _places(old: list[Cell], lesson: list[Cell]) -> dict[int, int]:
-    """For each old cell that is one of the lesson's, which one. The surest signs come first."""
-
-    def same_name(cell: Cell, given: Cell) -> bool:
-        return _name(cell) == _name(given) != "" or cell.get("id", "") == given.get("id")
-
-    def same_text(cell: Cell, given: Cell) -> bool:
-        return cell["source"] == given["source"] or _defines(cell, _name(given))
-
-    def reworded(cell: Cell, given: Cell) -> bool:
-        ours, theirs = (MARKED.sub("", each["source"]).split() for each in (cell, given))
-        comparable = cell["cell_type"] == given["cell_type"] and not _is_answer(given)
-        return comparable and SequenceMatcher(None, ours, theirs).ratio() > ALIKE
-
+    """For each old cell that is one of the lesson's, which one. A later copy is the student's."""
     places: dict[int, int] = {}
-    for matches in (same_name, same_text, reworded):
-        for number, cell in enumerate(old):
-            free = (place for place in range(len(lesson)) if place not in places.values())
-            found = (place for place in free if matches(cell, lesson[place]))
-            if number not in places and (place := next(found, None)) is not None:
-                places[number] = place
+    for number, found in enumerate(match_cells(old, lesson)):
+        if found is not None and found not in places.values():
+            places[number] = found
     # With its metadata gone, a written answer is known only by the question above it.
     for number, cell in enumerate(old):
         place = places.get(number - 1, len(lesson)) + 1
         is_free = place < len(lesson) and place not in places.values() and number not in places
-        if (
-            is_free
-            and _is_answer(lesson[place])
-            and cell["cell_type"] == lesson[place]["cell_type"]
-        ):
+        if is_free and is_answer(lesson[place]) and cell["cell_type"] == lesson[place]["cell_type"]:
             places[number] = place
     return places

@@ -1,6 +1,6 @@
 """The lesson that this kernel is running, and how each of its answers stands."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from marginlab.checking.judge import Verdict
@@ -14,10 +14,12 @@ from marginlab.live.cell_log import CellLog, Stale
 @dataclass
 class Assessment:
     key: Key
+    parts: list[object]  # the answer, and what it reads besides other exercises
     outcomes: list[Outcome]
     verdict: Verdict
     stale: Stale | None  # the kernel's version of it, or of a helper, is not what the cell holds
     waiting_for: list[str]  # the earlier answers that it calls and that fail
+    skipped: list[str]  # the names that it reads, and that a cell with an error did not set
 
     @property
     def credit(self) -> float:
@@ -25,13 +27,13 @@ class Assessment:
 
 
 @dataclass
-class Checked:
-    """What an exercise's own check last found. Grading judges the answer at that place."""
+class Check:
+    """One call of `check`."""
 
-    credit: float
-    answer: object
-    cell: str
-    checked_elsewhere: bool = False
+    found: Assessment
+    cell: str  # its id; "" if the editor sends none
+    is_alone: bool  # the cell holds nothing else, like the lesson's own check and its copies
+    edits: int  # as the cell log had counted them
 
 
 @dataclass
@@ -40,7 +42,8 @@ class OpenLesson:
     release: str = ""
     points: dict[str, float] = field(default_factory=dict)
     cells: CellLog = field(default_factory=CellLog)
-    checked: dict[str, Checked] = field(default_factory=dict)
+    checks: dict[str, list[Check]] = field(default_factory=dict)  # by exercise
+    refresh_progress: Callable[[], None] | None = None  # for the cells that run below `progress()`
     _tried: dict[str, tuple[list[object], list[Outcome], Verdict]] = field(default_factory=dict)
 
     def key_holding(self, exercise: str) -> LessonKey | None:
@@ -50,14 +53,17 @@ class OpenLesson:
     def is_exercise(self, name: str) -> bool:
         return self.name in public_lessons() and name in public_key(self.name).exercises
 
-    def note_check(self, found: Assessment, answer: object, cell: str) -> None:
-        name, before = found.key.name, self.checked.get(found.key.name)
-        if before and before.cell != cell:
-            before.checked_elsewhere = True
-        elif found.waiting_for:
-            self.checked.pop(name, None)
-        else:
-            self.checked[name] = Checked(found.credit, answer, cell)
+    def note_check(self, found: Assessment, cell: str, code: str) -> None:
+        name = found.key.name
+        others = [each for each in self.checks.get(name, []) if not cell or each.cell != cell]
+        is_alone = code.strip() == f'check("{name}")'
+        self.checks[name] = [*others, Check(found, cell, is_alone, self.cells.edits)]
+
+    def forget_trials(self) -> None:
+        """A table that an answer reads may have changed in place. Endless answers stay known."""
+        self._tried = {
+            name: tried for name, tried in self._tried.items() if tried[2].stage == "stopped"
+        }
 
     def worth(self, key: Key) -> float:
         return self.points.get(key.name, key.points)
@@ -86,7 +92,9 @@ class OpenLesson:
             if verdict.credit < 1 and earlier in reached
             if self.assess(earlier, namespace.get(earlier), namespace).credit < 1
         ]
-        return Assessment(key, outcomes, verdict, stale, waiting_for)
+        skipped = sorted(self.cells.skipped & {name, *reached})
+        parts = [answer, *map(namespace.get, helpers)]
+        return Assessment(key, parts, outcomes, verdict, stale, waiting_for, skipped)
 
     def release_notes(self, lesson: LessonKey) -> list[str]:
         if self.name != lesson.lesson or self.release in ("", lesson.release):

@@ -3,20 +3,25 @@
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any
+from uuid import uuid4
 
 from marginlab.live.demonstrations import Waiting
 from marginlab.plots.canvas import Picture
 
-# A saved slider has no widget behind it, and JupyterLab would put an error in its place.
+# Without its kernel, a slider would move and redraw nothing, or JupyterLab would show an error.
 WITHOUT_A_KERNEL = """<style class="marginlab-slider">
-.jp-OutputArea:has(.marginlab-slider) .jp-OutputArea-output.jupyter-widgets:not(:has(*)) {
+.jp-OutputArea:has(.marginlab-slider) .jp-OutputArea-output.jupyter-widgets:not(:has(*)),
+.jp-OutputArea:has(.marginlab-slider) .widget-vbox.jupyter-widgets-disconnected {
   visibility: hidden; font-size: 0;
+  & .widget-slider { display: none; }
+  & .widget-html { visibility: visible; &::before { display: none; } }
   &::before {
     visibility: visible; font: italic 13px sans-serif; opacity: 0.75;
-    content: "Run this cell to bring the slider back.";
+    content: "To bring the slider back, choose Run All Cells in the Run menu.";
   }
 }
 </style>"""
+MOVED = "marginlab-moved"  # the class of the picture in the widget, which hides the still one
 
 
 def slider(
@@ -48,12 +53,17 @@ def slider(
     def current() -> Picture:
         return draw(**{name: control.value for name, control in controls.items()})
 
-    first, problem = _shown(current()), ipywidgets.HTML()
+    first, problem, moved = _shown(current()), ipywidgets.HTML(), ipywidgets.HTML()
+    still = f"marginlab-still-{uuid4().hex}"
 
     def redraw(change: object) -> None:
         # An error in a widget's callback would reach only JupyterLab's log.
         try:
-            picture.update(_shown(current()), raw=True)
+            shown = _shown(current())
+            # After a reload the page takes no updates of an output, but its widgets still work.
+            style = f".{still} {{ display: none !important; }} .{MOVED} {{ max-width: 100%; }}"
+            moved.value = f"<style>{style}</style>{_named(shown, MOVED).get('text/html', '')}"
+            picture.update(_named(shown, still), raw=True)
             problem.value = ""
         except Waiting as waiting:
             problem.value = escape(f"This slider waits for {waiting}.")
@@ -68,9 +78,15 @@ def slider(
         control.observe(redraw, names="value")
     # The picture is an ordinary output, so it is still there when the notebook is reopened.
     display({"text/html": WITHOUT_A_KERNEL, "text/plain": ""}, raw=True)
-    display(Controls([*controls.values(), problem]))
-    picture = display(first, raw=True, display_id=True)
+    display(Controls([*controls.values(), problem, moved]))
+    picture = display(_named(first, still), raw=True, display_id=True)
 
 
 def _shown(picture: Picture) -> dict[str, str]:
     return picture.outputs() | {"text/plain": f"<Slider: {picture.description}>"}
+
+
+def _named(shown: dict[str, str], css_class: str) -> dict[str, str]:
+    if "text/html" not in shown:  # as in grading, where nothing is drawn
+        return shown
+    return shown | {"text/html": shown["text/html"].removesuffix(">") + f' class="{css_class}">'}

@@ -3,9 +3,9 @@
 import re
 from itertools import takewhile
 
+from marginlab.live.cells import match_cells
 from marginlab.live.demonstrations import MARK, names_set_by
 from marginlab.live.fresh import SET_UP_CALL
-from marginlab_grader.autograding.rebuilding.match_cells import match_cells
 from marginlab_grader.autograding.rebuilding.rebuilt import Rebuilt, RebuiltCell
 from marginlab_grader.autograding.rebuilding.written import (
     NAMES_A_QUESTION,
@@ -32,7 +32,8 @@ CHECK_LINE = re.compile(r"(?m)^check\([^;#\n]*\)[ \t]*$")
 def rebuild(submitted_cells: list[Cell], originals: list[Original], files: Files) -> Rebuilt:
     rebuilt = Rebuilt()
     submitted_cells = [each for each in submitted_cells if not is_library_cell(each)]
-    found = [None if i is None else originals[i] for i in match_cells(submitted_cells, originals)]
+    as_given = [original.cell | {"source": original.released} for original in originals]
+    found = [None if i is None else originals[i] for i in match_cells(submitted_cells, as_given)]
     for submitted, original in zip(submitted_cells, found, strict=True):
         copies = (
             [other for other, twin in zip(submitted_cells, found, strict=True) if twin is original]
@@ -186,7 +187,7 @@ def _place_tests(rebuilt: Rebuilt, originals: list[Original]) -> None:
             if len({each.text for each in definitions}) > 1:
                 rebuilt.repairs.append(
                     f"{original.name} is defined {len(definitions)} times; "
-                    "the last above its test counts"
+                    "the last above its test counts, or the last of all if it does better"
                 )
             needed += definitions[:1]
             if not cell.put_back:

@@ -21,6 +21,12 @@ class RebuiltCell:
         return self.role == "demo" and bool(self.typed)
 
     @property
+    def may_define_answers(self) -> bool:
+        """A practice cell is no work handed in, but an answer may need a helper typed into it."""
+        is_changed = self.role == "demo" and self.original and self.text != self.original.released
+        return self.is_students_code or bool(is_changed and not self.put_back)
+
+    @property
     def is_students_code(self) -> bool:
         written_code = (
             self.role == "written" and self.original and self.original.cell["cell_type"] == "code"

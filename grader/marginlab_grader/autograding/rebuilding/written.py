@@ -3,7 +3,7 @@
 import re
 from os.path import commonprefix
 
-from marginlab.live.progress import TEXT_STUB
+from marginlab.live.cells import TEXT_STUB
 from marginlab_grader.autograding.rebuilding.rebuilt import Rebuilt, RebuiltCell
 from marginlab_grader.notebook.cells import HOW_TO_WRITE, Files, same_text, words
 from marginlab_grader.notebook.pictures import lacks_a_picture, shown

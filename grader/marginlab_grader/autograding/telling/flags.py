@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from marginlab.checking.report import PASSED
-from marginlab.live.demonstrations import names_set_by
 from marginlab_grader.autograding.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.autograding.replies import ExerciseRun
 from marginlab_grader.autograding.verdicts import Verdicts
@@ -16,7 +15,7 @@ from marginlab_grader.notebook.cells import (
     tags_of,
     words,
 )
-from marginlab_grader.notebook.definitions import names_answered, names_defined, without_wrappers
+from marginlab_grader.notebook.definitions import names_answered, names_defined
 from marginlab_grader.sandbox.causes import is_installed
 from marginlab_grader.sandbox.optimisers import OPTIMISERS
 
@@ -77,23 +76,12 @@ def exercise_flags(verdicts: Verdicts, cells: list[RebuiltCell]) -> Iterator[str
         if name in verdicts.pass_in_public:
             yield f"{name} passes the visible cases and fails hidden ones"
         defining = {p.text for p in code if name in p.text and name in names_defined(p.text)}
-        if definitions and len(defining) > 1:
-            yield f"{name} fails, but has another definition that was not the one graded"
+        if definitions and len(defining) > 1 and name not in verdicts.at_the_end:
+            yield f"{name} fails, and has more than one definition"
         tried = verdicts.run.exercises[name]
-        needed = _missing_names(tried) | tried.doubts.data
-        for late in sorted(needed and needed & _set_below(name, cells)):
-            yield f"{name} needs {late}, which is set below its check; cells run top to bottom"
         lacked = any(ran.cause and ran.cause.kind for ran in verdicts.run.cells.values())
         if lacked and result.stage == "raised" and not tried.uses:
             yield f"{name} was never defined, and some cell lacked a module or a file"
-
-
-def _set_below(exercise: str, cells: list[RebuiltCell]) -> set[str]:
-    test = next(
-        cell for cell in cells if cell.original and cell.original.name == TEST_PREFIX + exercise
-    )
-    below = [cell.text for cell in cells[cells.index(test) :] if cell.is_students_code]
-    return set().union(*(names_set_by(without_wrappers(text)) for text in below))
 
 
 def _missing_names(tried: ExerciseRun) -> set[str]:
@@ -104,6 +92,8 @@ def _missing_names(tried: ExerciseRun) -> set[str]:
 def run_repairs(verdicts: Verdicts) -> Iterator[str]:
     if verdicts.mended:
         yield f"ran every cell in order, which {', '.join(verdicts.mended)} needed"
+    if verdicts.at_the_end:
+        yield f"graded {', '.join(verdicts.at_the_end)} as at the end of the notebook"
     for cell, ran in verdicts.run.cells.items():
         where = (cell.original and cell.original.name) or f"one {cell.role} cell"
         if ran.went_on and ran.line and verdicts.mended:
