@@ -116,7 +116,7 @@ def test_feedback_opens_with_the_mark_and_folds_what_is_right(graded):
 
 def test_feedback_marks_the_line_in_place_and_shows_the_checks_picture(course, grade):
     update = "def perceptron_update(w, b, x, y, r):\n    return w + step(x, y, r), b + r * y"
-    helper = "\n\ndef step(x, y, r):\n    return -r * y * x"
+    helper = "\n\ndef step(x, y, r):\n    return r * y * x * 3"
     work = solved(perceptron_update=update)
     add(work, "test_predict", nbformat.v4.new_code_cell(helper))
     submit(course, "a", work)

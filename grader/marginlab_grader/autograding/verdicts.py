@@ -1,11 +1,14 @@
 """Reaching each exercise's verdict: the version that counts, and words for the student."""
 
+from base64 import b64encode
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from marginlab.checking.judge import Verdict, judge, stage_of
 from marginlab.checking.key import Key
+from marginlab.checking.leads.lead import Lead
 from marginlab.checking.outcome import Outcome
+from marginlab.checking.picture import picture_of
 from marginlab.checking.plain import encode
 from marginlab.checking.report import explain
 from marginlab_grader.autograding.rebuilding.rebuilt import RebuiltCell
@@ -20,6 +23,7 @@ from marginlab_grader.plumbing.files import digest
 from marginlab_grader.sandbox.causes import Cause
 from marginlab_grader.sandbox.watch import ENDED, STOPS
 
+PASSES_IN_PUBLIC = "It passes the visible cases, but not the same kinds with other numbers."
 MOST_COMPARED = 50  # numbers of each value
 
 
@@ -125,12 +129,16 @@ def _explain_on_public_cases(
         for (manner, after), keys in to_run.items()
     ]
     for name, tried in (pair for run in runs for pair in run.exercises.items()):
-        verdict = judge(task.public[name], tried.outcomes)
-        explanation = explain(task.public[name], tried.outcomes, verdict, lead=tried.lead).text()
+        key, result, lead = task.public[name], verdicts.results[name], tried.lead or Lead()
+        verdict = judge(key, tried.outcomes)
         if verdict.credit == 1:
             verdicts.pass_in_public.append(name)
-            explanation = "It passes the visible cases, but not the same kinds with other numbers."
-        verdicts.results[name].explanation = explanation
+            result.explanation = PASSES_IN_PUBLIC
+            continue
+        result.explanation = explain(key, tried.outcomes, verdict, lead=lead).text()
+        if task.explains:
+            result.suspects = list(lead.lines)
+            result.picture = b64encode(picture_of(key, tried.outcomes, verdict, lead)).decode()
 
 
 def _fails_a_probe(task: Task, name: str, tried: ExerciseRun) -> bool:

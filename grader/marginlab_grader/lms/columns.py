@@ -57,8 +57,8 @@ def column_for(
             found = []
     if len(found) != 1:
         raise UserError(
-            f"Cannot tell which column of {PurePath(sheet.name).name} is {asked or lesson}. Run the command "
-            "again for that lesson alone, with --column TITLE. The sheet has: "
+            f"Cannot tell which column of {PurePath(sheet.name).name} is {asked or lesson}. Run "
+            "the command again for that lesson alone, with --column TITLE. The sheet has: "
             + ("; ".join(sheet.header[i] for i in titles) or "none")
         )
     return found[0]

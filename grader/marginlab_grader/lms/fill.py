@@ -45,12 +45,12 @@ def fill_column(
             for line in lines:
                 line[column] = sheet.number(min(mark, maximum) if capped else mark)
             written.append(row)
-    title = sheet.header[column]
+    title, count = sheet.header[column], len(written)
     scaled = f", scaled from {standings.maximum:g}" if maximum != standings.maximum else ""
     sheet.other_marks.discard(column)
     sheet.written[standings.lesson] = {row.student for row in written}
     return [
-        f"{standings.lesson}: {len(written)} marks out of {maximum:g} in the column {title!r}{scaled}",
+        f"{standings.lesson}: {count} marks out of {maximum:g} in the column {title!r}{scaled}",
         *notes,
         *standings.describe_missing(),
         *flagged_rows(written),

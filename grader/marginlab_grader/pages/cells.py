@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from textwrap import dedent
 
 from markupsafe import Markup
 from pygments import highlight
@@ -42,16 +41,14 @@ def role_in(cell: Cell) -> str:
     return str(cell["metadata"].get("marginlab", {}).get("role"))
 
 
-def lines_as_run(code: str) -> list[str]:
-    """IPython drops a cell's leading blank lines, so its line numbers start after them."""
-    lines = dedent(code.replace("\r\n", "\n")).rstrip().split("\n")
-    return lines[next((at for at, line in enumerate(lines) if line.strip()), 0) :]
+def lines_of(code: str) -> list[str]:
+    return code.rstrip().replace("\r\n", "\n").split("\n")
 
 
 @lru_cache(maxsize=1024)  # many of a class's answers are the same
 def numbered(code: str, suspects: tuple[int, ...] = ()) -> Markup:
     """The numbers and the marks are text and tags, so they also show where there is no style."""
-    text = "\n".join(lines_as_run(code))
+    text = "\n".join(lines_of(code))
     coloured = len(text) <= MOST_COLOURED
     html = highlight(text, _PYTHON, _SPANS).removesuffix("\n") if coloured else Markup.escape(text)
     rows = []

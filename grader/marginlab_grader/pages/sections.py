@@ -9,7 +9,7 @@ from marginlab_grader.course.result import ExerciseResult
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.outputs import rich_outputs
-from marginlab_grader.pages.cells import STUDENTS_CODE, ShownCell, lines_as_run, role_in
+from marginlab_grader.pages.cells import STUDENTS_CODE, ShownCell, lines_of, role_in
 from marginlab_grader.standings.rows import LessonStandings, Standing
 from marginlab_grader.standings.scorecards import CellMark
 
@@ -85,7 +85,7 @@ def _code_of(name: str, exercise: ExerciseResult, theirs: list[str]) -> list[Sho
     for text in theirs:
         functions = {name} | {helper for _, _, helper in exercise.suspects if helper}
         defined = {each for each in functions if each in text and each in names_answered(text)}
-        lines = dict(enumerate(lines_as_run(text), 1)) if defined else {}
+        lines = dict(enumerate(lines_of(text), 1)) if defined else {}
         suspects = tuple(
             number
             for number, start, helper in exercise.suspects

@@ -1,19 +1,32 @@
 """A wrong boundary in the plane, beside the expected one."""
 
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from marginlab.arrays import Array, Matrix
 from marginlab.checking.judge import Verdict, size, stage_of
 from marginlab.checking.key import Key
+from marginlab.checking.leads.lead import Lead
 from marginlab.checking.outcome import Outcome
 
 LEAST_ROOM, MOST_ROOM = 1.5, 30.0
 
 
-def boundaries(key: Key, outcomes: Sequence[Outcome], verdict: Verdict) -> bytes:
-    """A PNG for a failing case with two features, the reported one if it can be; or nothing."""
+def picture_of(key: Key, outcomes: Sequence[Outcome], verdict: Verdict, lead: Lead) -> bytes:
+    """The PNG that goes with a failed check's report, or nothing."""
+    if lead.parting and not verdict.diagnosis:  # it may show a short run, and not that case
+        return b""
+    # Some numbers cannot be drawn, and the report does without.
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), suppress(Exception):
+        return _boundaries(key, outcomes, verdict)
+    return b""
+
+
+def _boundaries(key: Key, outcomes: Sequence[Outcome], verdict: Verdict) -> bytes:
+    """For a failing case with two features, the reported one if it can be."""
     if key.returns[:2] != ("w", "b") or verdict.stage != "wrong value":
         return b""
     drawable = [

@@ -2,13 +2,9 @@
 
 import os
 import sys
-import warnings
-from contextlib import suppress
-
-import numpy as np
 
 from marginlab.checking.calls import Answer
-from marginlab.checking.picture import boundaries
+from marginlab.checking.picture import picture_of
 from marginlab.checking.report import FAILED, WAITING, Report, explain
 from marginlab.live.demonstrations import notebook_of
 from marginlab.live.display import current_cell, current_code, current_shell, one_line_on_stop, show
@@ -65,9 +61,5 @@ def _report(found: Assessment, answer: object, exercises: list[str]) -> Report:
 
     lead = find_lead(*tried, answer, exercises, open_lesson.cells.texts)
     report = explain(*tried, lead=lead)
-    if lead.parting and not found.verdict.diagnosis:  # it may show a short run, and not that case
-        return report
-    # Some numbers cannot be drawn, and the report does without.
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), suppress(Exception):
-        report.picture = boundaries(*tried)
+    report.picture = picture_of(*tried, lead)
     return report
