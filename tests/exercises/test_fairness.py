@@ -4,8 +4,9 @@ import pytest
 
 from marginlab.checking.key import public_key
 from marginlab.checking.trial import try_answer
-from marginlab_grader.authoring.fairness import faults, surviving_mutants
+from marginlab_grader.authoring.fairness import faults, survives
 from marginlab_grader.authoring.keys import exercise_key
+from marginlab_grader.authoring.mutants import mutants
 from tests.support.catalogue import each_exercise
 
 SEEDS = ["a", "b", "c"]
@@ -51,5 +52,5 @@ def test_hidden_cases_are_the_visible_kinds_with_other_numbers(lesson, exercise)
 @each_exercise
 def test_every_mutant_is_caught_or_shown_to_be_equivalent(lesson, exercise):
     for key in (public_key(lesson).exercises[exercise.name], exercise_key(exercise, "a")):
-        survivors = {mutant.lines for mutant in surviving_mutants(exercise, key, 3)}
+        survivors = {m.lines for m in mutants(exercise.source) if survives(exercise, key, m, 3)}
         assert survivors == set(exercise.equivalent_mutants)

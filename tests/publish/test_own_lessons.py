@@ -6,9 +6,7 @@ import shlex
 import sys
 import zipfile
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.gradescope.package import write_autograder
@@ -28,7 +26,6 @@ from tests.support.courses import (
     submit,
     zip_bytes,
 )
-from tests.support.jupyter import text_of
 from tests.support.notebooks import AUTOMATIC, LESSON, RIGHT, as_bytes, cell, position, total
 from tests.support.own import (
     COMMONEST,
@@ -39,14 +36,10 @@ from tests.support.own import (
     answered,
     own_lesson,
     said_by_release,
+    shown,
 )
 
 slow = pytest.mark.slow
-
-
-def shown(notebook, folder):
-    done = NotebookClient(nbformat.reads(as_bytes(notebook), 4)).execute(cwd=str(folder))
-    return "\n".join(text_of(each.get("outputs", [])) for each in done.cells)
 
 
 def test_the_example_releases_with_no_warning_and_grades(course, grade):
@@ -91,7 +84,7 @@ def test_edits_reach_the_notebook_and_the_prose_stays(course, grade):
     given = course.released(OWN).read_text("utf-8")
     assert all(part in given for part in ("My own words.", "does not matter", "import math"))
     assert not any(part in given for part in ("_often", "FEWEST", "gives it away"))
-    assert "✓ 08_words: 7 of 7" in shown(read_source(course.source(OWN)), course.folder(OWN))
+    assert "✓ 09_words: 7 of 7" in shown(read_source(course.source(OWN)), course.folder(OWN))
     repeated = "def repeated(t, p):\n    c = count_words(t)\n"
     repeated += "    return [w for w in sorted(c) if c[w] > 1], 1e999"
     submit(
@@ -123,7 +116,7 @@ def test_files_reach_students_and_the_sandbox_and_secrets_do_not(course, grade, 
     for name, content in (shipped | dict.fromkeys(secrets, "SECRET")).items():
         write_atomically(course.folder(OWN) / name, content)
     (course.folder(OWN) / "link.csv").symlink_to("private/key.csv")
-    assert said_by_release(course) == "08_words ships with data/stop.csv, tools.py."
+    assert said_by_release(course) == "09_words ships with data/stop.csv, tools.py."
     with zipfile.ZipFile(tmp_path / "students.zip") as bundle:
         assert not any(
             re.search(rb"SECRET|counts\.get", bundle.read(name)) for name in bundle.namelist()
@@ -143,7 +136,7 @@ def test_files_reach_students_and_the_sandbox_and_secrets_do_not(course, grade, 
     said_by_release(course, name="alone.ipynb")
     (tmp_path / "empty").mkdir()
     alone = filled_in(read_source(tmp_path / "alone.ipynb"), {"count_words": answer})
-    assert "✓ 08_words: 2 of 2" in shown(alone, tmp_path / "empty")
+    assert "✓ 09_words: 2 of 2" in shown(alone, tmp_path / "empty")
 
     (course.folder(OWN) / "tools.py").rename(course.folder(OWN) / "private" / "tools.py")
     course.released(OWN).with_name("mine.txt").write_text("The instructor's own.")

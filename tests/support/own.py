@@ -1,13 +1,21 @@
 """Lessons as an instructor writes them."""
 
+import re
+
+import nbformat
+from nbclient import NotebookClient
+
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.demo.students import filled_in
 from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.publish.bundle import release
 from marginlab_grader.publish.new_lesson import new_lesson
+from tests.support.jupyter import text_of
+from tests.support.notebooks import as_bytes
 
-OWN = "08_words"
+OWN = "09_words"
 PAGE = (shipped_files() / "docs" / "own-lessons.md").read_text(encoding="utf-8")
+COOKBOOK = "\n\n".join(re.findall(r"(?s)```python\n(.*?)```", PAGE.partition("## Cookbook")[2]))
 WORDS = """\
 from marginlab_grader.authoring import Case, Exercise
 
@@ -68,6 +76,11 @@ def said_by_release(course, lesson=OWN, name="students.zip"):
     said = []
     release(course, [lesson], course.root.parent / name, said.append)
     return "\n".join(said)
+
+
+def shown(notebook, folder):
+    done = NotebookClient(nbformat.reads(as_bytes(notebook), 4)).execute(cwd=str(folder))
+    return "\n".join(text_of(each.get("outputs", [])) for each in done.cells)
 
 
 def answered(course, **answers):

@@ -3,8 +3,10 @@
 import ast
 import inspect
 import linecache
+import re
+import sys
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +26,7 @@ class Case:
     exact: bool = False  # sits on a tie on purpose, in numbers that floats hold exactly
     leeway: Leeway | None = None  # where more than one output is right
     raises: type[Exception] | None = None
+    secret: Any = None  # plain data for the exercise's judge alone
 
 
 class Redraw(Exception):
@@ -54,45 +57,66 @@ class Exercise:
     tolerance: float = 1e-6
     allow_mutation: bool = False
     ladder: LadderDrawer | None = None  # its shortest runs, from the shortest; never scored
+    absolute: float | None = None  # the absolute tolerance, if it is not `tolerance`
+    allow: Sequence[str] = ()  # libraries that raise no flag
+    seconds: float | None = None  # for all its cases, in place of the usual limit
+    own_driver: Answer | None = field(default=None, init=False)
+    own_judge: Answer | None = field(default=None, init=False)
     draw_cases: CaseDrawer | None = field(default=None, init=False)
     mistakes: list[Mistake] = field(default_factory=list, init=False)
     right_answers: dict[str, str] = field(default_factory=dict, init=False)
     equivalent_mutants: dict[str, str] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        if not inspect.isfunction(self.reference) or not self.name.isidentifier():
-            raise TypeError("an Exercise needs a function that is written with `def`")
+        is_class = inspect.isclass(self.reference)
+        if not (is_class or inspect.isfunction(self.reference)) or not self.name.isidentifier():
+            raise TypeError("an Exercise needs a function that is written with `def`, or a class")
         if type(self.points) not in (int, float) or not 0 <= self.points < 1e9:
             raise ValueError(f"{self.name}: points must be a number, not {self.points!r}")
+        for name, value in [("absolute", self.absolute), ("seconds", self.seconds)]:
+            if value is not None and not (isinstance(value, int | float) and 0 <= value < 1e9):
+                raise ValueError(f"{self.name}: {name} must be a number, 0 or more, not {value!r}")
+        self.allow = [self.allow] if isinstance(self.allow, str) else list(self.allow)
+        if not all(isinstance(each, str) and re.fullmatch(r"[\w.]+", each) for each in self.allow):
+            raise ValueError(f'{self.name}: allow takes names as they are imported: ["sklearn"]')
         if not self.returns:
             self.rule = "data"
+        # A class is found through its module, which the next lesson's exercises.py replaces.
+        self.source = textwrap.dedent(inspect.getsource(self.reference))
+        self.file = inspect.getfile(self.reference)
+        module = sys.modules[self.reference.__module__] if is_class else None
+        self.namespace = vars(module) if module else self.reference.__globals__
 
     @property
     def name(self) -> str:
         return self.reference.__name__
 
-    @property
-    def source(self) -> str:
-        return textwrap.dedent(inspect.getsource(self.reference))
-
     def parts(self) -> tuple[str, str]:
         """The reference's signature with its docstring, and its body."""
-        source = self.source
-        function: Any = ast.parse(source).body[0]
-        first, lines = function.body[0], source.splitlines(keepends=True)
-        if lines[first.lineno - 1].encode()[: first.col_offset].strip():
-            raise ValueError(f"{self.name}: write its body below the `def` line, not on it")
-        end = first.end_lineno
-        if ast.get_docstring(function) is None:
-            end = first.lineno - 1
-            while lines[end - 1].strip()[:1] in ("", "#"):  # a comment there may give it away
-                end -= 1
+        lines = self.source.splitlines(keepends=True)
+        end = end_of_head(ast.parse(self.source).body[0], lines)
         return "".join(lines[:end]), "".join(lines[end:])
 
     def cases(self, draw: CaseDrawer) -> CaseDrawer:
         """Decorates the function that draws the cases, always of the same kinds."""
         self.draw_cases = draw
         return draw
+
+    def driver(self, function: Answer) -> Answer:
+        """Decorates a function of the answer and a case's arguments, which returns plain data.
+
+        It runs beside the student's code, so it must not score.
+        """
+        self.own_driver = function
+        return function
+
+    def judge(self, function: Answer) -> Answer:
+        """Decorates a function of `got`, `expected` and `case`, which decides on each result.
+
+        It returns None to pass or a share from 0 to 1, and fails a case by `assert`.
+        """
+        self.own_judge, self.returns, self.rule = function, (), "data"
+        return function
 
     def slip(
         self,
@@ -140,13 +164,35 @@ class Exercise:
         self.equivalent_mutants[mutant] = why
 
     def compile(self, source: str) -> Answer:
-        """The function that `source` defines, with right answers to the lesson's others."""
-        namespace = dict(self.reference.__globals__)
-        filename = f"<{self.name} {hash(source)}>"
+        """The answer that `source` defines, with right answers to the lesson's others."""
+        namespace = dict(self.namespace)
+        filename = self.filename_of(source)
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         exec(compile(source, filename, "exec"), namespace)
         return namespace[self.name]
 
+    def filename_of(self, source: str) -> str:
+        return f"<{self.name} {hash(source)}>"
+
     def _as_handed_in(self, function: Answer) -> str:
-        source = inspect.getsource(function)
-        return f"def {self.name}(" + source.partition(f"def {function.__name__}(")[2]
+        word = "class" if inspect.isclass(function) else "def"
+        rest = inspect.getsource(function).partition(f"{word} {function.__name__}")[2]
+        return f"{word} {self.name}{rest}"
+
+
+def end_of_head(definition: Any, lines: list[str]) -> int:
+    """The number of the last line of a definition's signature and docstring."""
+    first = definition.body[0]
+    if lines[first.lineno - 1].encode()[: first.col_offset].strip():
+        raise ValueError(f"{definition.name}: write its body below the `def` line, not on it")
+    if ast.get_docstring(definition) is not None:
+        return first.end_lineno
+    end = first_line(first) - 1
+    while lines[end - 1].strip()[:1] in ("", "#"):  # a comment there may give it away
+        end -= 1
+    return end
+
+
+def first_line(statement: ast.stmt) -> int:
+    """The number of a statement's first line, which may hold a decorator."""
+    return min(each.lineno for each in [statement, *getattr(statement, "decorator_list", ())])

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -14,19 +15,29 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from marginlab.checking.calls import call, call_each
-from marginlab.checking.judge import EDGE_CREDIT, judge, stage_of
+from marginlab.checking.calls import call, driven
+from marginlab.checking.judge import Verdict, judge, result_of, stage_of
 from marginlab.checking.key import Key, KeyCase, KeyMistake, LessonKey, Rung
 from marginlab.checking.outcome import Outcome
-from marginlab.checking.plain import Malformed, as_plain, encode
+from marginlab.checking.plain import (
+    MOST_IN_A_CASE,
+    Malformed,
+    NotPlain,
+    a_kind_of,
+    as_plain,
+)
 from marginlab.checking.time_limit import OutOfTime
+from marginlab.checking.trial import outcomes_of
 from marginlab_grader.authoring import Case, Exercise, Redraw
 from marginlab_grader.authoring.declare import Mistake
+from marginlab_grader.authoring.extracts import shipped
 from marginlab_grader.authoring.programs import with_programs
 from marginlab_grader.authoring.relatives import relatives
 
 PUBLIC_SEED = "public"
 MOST_DRAWS = 300
+DRAWING_SECONDS = 60  # of processor time, after which no more draws are tried
+REPEATS = 2
 ENDLESS_LINES = 10_000
 NUDGE = 1e-3  # of the tolerance; far above rounding error
 
@@ -56,12 +67,14 @@ def exercise_key(exercise: Exercise, seed: str) -> Key:
 def _first_sound_draw(exercise: Exercise, seed: str, draw: Callable[[Exercise, Generator], T]) -> T:
     digest = hashlib.sha256(f"{seed} {exercise.name}".encode()).digest()
     rng = np.random.default_rng(int.from_bytes(digest))
-    for _ in range(MOST_DRAWS):
+    draws, end = 0, time.process_time() + DRAWING_SECONDS
+    while draws < MOST_DRAWS and time.process_time() < end:
+        draws += 1
         try:
             return draw(exercise, rng)
         except Redraw as refusal:
             reason = refusal
-    raise ValueError(f"{exercise.name}: {reason} (in each of {MOST_DRAWS} draws of its cases)")
+    raise ValueError(f"{exercise.name}: {reason} (in each of {draws} draws of its cases)")
 
 
 def draw_key(exercise: Exercise, rng: Generator) -> Key:
@@ -73,19 +86,25 @@ def draw_key(exercise: Exercise, rng: Generator) -> Key:
         exercise.returns,
         exercise.rule,
         exercise.tolerance,
-        tuple(_solved(exercise, case) for case in cases),
-        (),
-        exercise.allow_mutation,
+        cases=(),
+        mistakes=(),
+        allow_mutation=exercise.allow_mutation,
+        absolute=exercise.absolute,
+        driver=shipped(exercise, exercise.own_driver, "driver"),
+        judge=shipped(exercise, exercise.own_judge, "judge"),
+        allow=tuple(exercise.allow),
+        seconds=exercise.seconds or 0,
     )
-    if all(encode(case.expected.data) == encode((None,)) for case in key.cases):
-        raise ValueError(
-            f"{key.name} returns nothing, so an empty answer would pass. Return a result"
-        )
+    key = replace(key, cases=tuple(_solved(exercise, key, case) for case in cases))
+    if all(case.expected.data and case.expected.data[0] is None for case in key.cases):
+        who = f"{key.name}: its driver" if key.driver else key.name
+        raise ValueError(f"{who} returns nothing, so an empty answer would pass. Return a result")
     for case, solved in zip(cases, key.cases, strict=True):
-        if stage_of(key, solved, solved.expected) != "passed":
-            raise ValueError(
-                f"{key.name}: on '{case.kind}' the reference {_fault(solved.expected)}"
-            )
+        _refuse_if_failing(key, solved)
+        if key.judge:  # it decides what a tie or a random start may change
+            continue
+        if key.rule == "data":
+            _refuse_if_random(exercise, key, solved)
         if not case.exact and not (key.rule == "data" and _never_varies(exercise, case)):
             _refuse_if_unsteady(exercise, key, solved, rng)
     key = replace(key, mistakes=tuple(_tried(exercise, key, known) for known in exercise.mistakes))
@@ -97,7 +116,7 @@ def draw_key(exercise: Exercise, rng: Generator) -> Key:
 
 def _ladder(exercise: Exercise, rng: Generator, key: Key) -> tuple[Rung, ...]:
     drawn = exercise.ladder(rng) if exercise.ladder else ()
-    rungs = tuple(Rung(_solved(exercise, case), question) for case, question in drawn)
+    rungs = tuple(Rung(_solved(exercise, key, case), question) for case, question in drawn)
     for rung in rungs:
         _refuse_if_unsteady(exercise, key, rung.case, rng)
     return rungs
@@ -127,29 +146,81 @@ def _is_floats(value: object, key: Key) -> bool:
     return np.asarray(value).dtype.kind == "f"
 
 
-def _fault(expected: Outcome) -> str:
+def _refuse_if_failing(key: Key, case: KeyCase) -> None:
+    result, expected = result_of(key, case, case.expected), case.expected
+    where = f"on '{case.kind}' the {'reference, with its driver,' if key.driver else 'reference'}"
+    if result.stage == "passed":
+        return
+    if result.stage == "not judged":
+        raise ValueError(f"{key.name}: on the reference's result for '{case.kind}', {result.said}")
+    if key.judge and result.stage == "wrong value":  # other numbers may be kinder
+        raise Redraw(f"{where} gets {result.share:g} from its own judge. {result.said}".strip())
     if expected.changed:
-        return f"changes {expected.changed[0]}; if answers may, give allow_mutation=True"
-    return f"fails: {expected.message or 'its result is not finite'}"
+        fault = f"changes {expected.changed[0]}; if answers may, give allow_mutation=True"
+    elif expected.status == "malformed" and key.rule == "data":
+        fault = f"fails: {expected.message} Let a driver return numbers, lists, dicts or arrays"
+    else:
+        fault = f"fails: {expected.message or 'its result is not finite'}"
+    raise ValueError(f"{key.name}: {where} {fault}")
 
 
-def _solved(exercise: Exercise, case: Case) -> KeyCase:
-    parameters = list(inspect.signature(exercise.reference).parameters)
-    if set(case.arguments) != set(parameters[: len(case.arguments)]):
-        raise ValueError(f"{exercise.name}: the arguments of '{case.kind}' are not {parameters}")
+def _reference_on(exercise: Exercise, key: Key, arguments: dict[str, Any]) -> Outcome:
+    reference = driven(exercise.reference, key.driver)
+    return call(reference, arguments, key.returns, most_parts=MOST_IN_A_CASE)
+
+
+def _solved(exercise: Exercise, key: Key, case: Case) -> KeyCase:
+    if inspect.isclass(exercise.reference) and not key.driver:
+        raise ValueError(f"{key.name} is a class, so it needs a driver that makes and uses one")
+    if case.secret is not None and not key.judge:
+        raise ValueError(f"{key.name}: '{case.kind}' has a secret, but no judge to read it")
+    parameters = list(inspect.signature(exercise.own_driver or exercise.reference).parameters)
+    parameters = parameters[1:] if key.driver else parameters
+    names = parameters[: len(case.arguments)]
+    if set(case.arguments) != set(names):
+        whose = ", which its driver takes after the answer" if key.driver else ""
+        raise ValueError(f"{key.name}: the arguments of '{case.kind}' are not {parameters}{whose}")
+    arguments = {
+        name: _plain(case.arguments[name], f"{key.name}: the argument `{name}` of '{case.kind}'")
+        for name in names
+    }
+    secret = _plain(case.secret, f"{key.name}: the secret of '{case.kind}'")
+    expected = _reference_on(exercise, key, arguments)
+    if expected.error != (case.raises.__name__ if case.raises else ""):
+        error = expected.error and f"{expected.error}: {expected.message}"
+        place = f", at {expected.line}" if expected.line else ""
+        who = "the driver" if key.driver and error and not place else "the reference"
+        raise Redraw(f"on '{case.kind}' {who} gave {error or 'no error'}{place}")
+    expected = replace(expected, line="")
+    return KeyCase(case.kind, case.edge, arguments, expected, case.leeway, secret=secret)
+
+
+def _plain(value: object, what: str) -> Any:
     try:
-        arguments = {
-            name: as_plain(case.arguments[name]) for name in parameters[: len(case.arguments)]
-        }
+        return as_plain(value, MOST_IN_A_CASE)
+    except NotPlain as problem:
+        part = problem.part
+        given = "the numbers that define it" if callable(part) else "its numbers or text"
+        given = "its columns, as a dict of lists," if hasattr(part, "columns") else f"{given},"
+        raise ValueError(
+            f"{what} {'is' if part is value else 'holds'} {a_kind_of(part)}, which is not plain "
+            f"data. Give {given} and build it in a driver or a judge"
+        ) from None
     except Malformed:
         raise ValueError(
-            f"{exercise.name}: an argument of '{case.kind}' is not plain data"
+            f"{what} is {a_kind_of(value)} with more than {MOST_IN_A_CASE:,} parts. Make it "
+            "smaller, or give a seed and build it in a driver"
         ) from None
-    expected = call(exercise.reference, arguments, exercise.returns)
-    if expected.error != (case.raises.__name__ if case.raises else ""):
-        error = expected.error and f"{expected.error}: {expected.message}, at {expected.line}"
-        raise Redraw(f"on '{case.kind}' the reference gave {error or 'no error'}")
-    return KeyCase(case.kind, case.edge, arguments, replace(expected, line=""), case.leeway)
+
+
+def _refuse_if_random(exercise: Exercise, key: Key, case: KeyCase) -> None:
+    for _ in range(REPEATS):
+        if stage_of(key, case, _reference_on(exercise, key, case.arguments)) != "passed":
+            raise ValueError(
+                f"{key.name}: on '{case.kind}' the reference gives another result each time, as "
+                "with an unseeded random start. Add a judge that accepts every right result, or "
+                "make the start an argument"
+            )
 
 
 def _refuse_if_unsteady(exercise: Exercise, key: Key, case: KeyCase, rng: Generator) -> None:
@@ -161,21 +232,31 @@ def _refuse_if_unsteady(exercise: Exercise, key: Key, case: KeyCase, rng: Genera
     }
     for sign in (1, -1):  # both ways, so that one of them crosses any tie
         moved = {name: case.arguments[name] + sign * nudge for name, nudge in nudges.items()}
-        outcome = call(exercise.reference, case.arguments | moved, key.returns)
+        outcome = _reference_on(exercise, key, case.arguments | moved)
         if stage_of(key, case, outcome) != "passed":
-            raise Redraw(f"'{case.kind}' is too near a tie; if that is meant, give exact=True")
+            raise Redraw(
+                f"'{case.kind}' is too near a tie. If that is meant, give exact=True. If several "
+                "answers are right there, add a judge"
+            )
+
+
+def misjudged(key: Key, mistake: Mistake, verdict: Verdict) -> str:
+    """What is wrong with this verdict on a known mistake, or "" if nothing is."""
+    if verdict.stage == "not judged":
+        return f"on the known mistake {mistake.name}, {verdict.said}"
+    results = zip(key.cases, verdict.passes, strict=True)
+    passes_ordinary = all(passed or case.edge for case, passed in results)
+    if verdict.credit < 1 and passes_ordinary == mistake.edge:
+        return ""
+    advice = "no case catches it" if verdict.credit == 1 else f"it needs edge={not mistake.edge}"
+    return f"the known mistake {mistake.name} earns {verdict.credit:g} of the points: {advice}"
 
 
 def _tried(exercise: Exercise, key: Key, mistake: Mistake) -> KeyMistake:
-    answer = exercise.compile(mistake.source)
-    limit = _line_limit(answer.__code__.co_filename) if mistake.endless else nullcontext()
-    outcomes: list[Outcome] = call_each(
-        answer, [case.arguments for case in key.cases], key.returns, limit
-    )
-    credit = judge(key, outcomes).credit
-    if credit != (EDGE_CREDIT if mistake.edge else 0):
-        advice = "no case catches it" if credit == 1 else f"it needs edge={not mistake.edge}"
-        raise Redraw(f"the known mistake {mistake.name} earns {credit:g} of the points: {advice}")
+    limit = _line_limit(exercise.filename_of(mistake.source)) if mistake.endless else nullcontext()
+    outcomes = outcomes_of(key, exercise.compile(mistake.source), limit)
+    if fault := misjudged(key, mistake, judge(key, outcomes)):
+        raise Redraw(fault)
     # A line of a known mistake is nearly a line of the reference, and the public key is public.
     return KeyMistake(mistake.name, mistake.question, tuple(replace(o, line="") for o in outcomes))
 

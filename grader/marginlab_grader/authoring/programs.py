@@ -13,7 +13,8 @@ MOST_NUMBERS = 1000  # a larger program would only swell the key
 
 
 def with_programs(exercise: Exercise, key: Key) -> Key:
-    if "solve_qp" not in getattr(getattr(exercise.reference, "__code__", None), "co_names", ()):
+    names = getattr(getattr(exercise.reference, "__code__", None), "co_names", ())
+    if key.has_code or "solve_qp" not in names:
         return key
     return replace(key, cases=tuple(_with_program(exercise, key, case) for case in key.cases))
 

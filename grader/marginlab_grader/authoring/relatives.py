@@ -26,7 +26,7 @@ INHERITED = "This looks like a slip that is known from `{}`. There: {}"
 
 
 def relatives(exercise: Exercise, key: Key, lesson: dict[str, Exercise]) -> tuple[Relative, ...]:
-    if key.rule == "program" or _only_chooses(key):
+    if key.rule == "program" or key.has_code or _only_chooses(key):
         return ()
     ordinary = replace(key, cases=tuple(case for case in key.cases if not case.edge))
     inputs = [case.arguments for case in ordinary.cases]
@@ -107,7 +107,7 @@ def _inherited(
     exercise: Exercise, lesson: dict[str, Exercise]
 ) -> Iterator[tuple[list[str], Answer]]:
     """The reference, on a known mistake in an exercise that it calls, directly or not."""
-    reached = names_reached(exercise.reference, exercise.reference.__globals__)
+    reached = names_reached(exercise.reference, exercise.namespace)
     called = [lesson[name] for name in lesson if name in reached and name != exercise.name]
     for earlier in called:
         for mistake in earlier.mistakes:

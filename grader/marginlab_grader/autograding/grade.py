@@ -94,7 +94,7 @@ def grade_notebook(
     result.elsewhere = rebuilt.elsewhere
     result.repairs = _file_repairs(content or b"", notebook, task) + rebuilt.repairs
     result.repairs += dict.fromkeys(flags.run_repairs(verdicts))
-    result.flags += flags.exercise_flags(verdicts, rebuilt.cells)
+    result.flags += flags.exercise_flags(verdicts, rebuilt.cells, task.hidden)
     result.flags += flags.disagreement_flags(notebook["cells"], files, verdicts)
     if runner.out_of_time:
         result.flags.append("its cells passed notebook_seconds; only their definitions ran after")

@@ -9,7 +9,7 @@ from marginlab_grader.autograding.verdicts import Verdicts
 from marginlab_grader.course.limits import Limits
 from marginlab_grader.course.result import ExerciseResult, Hold, Result
 from marginlab_grader.notebook.cells import TEST_PREFIX
-from marginlab_grader.sandbox.causes import FILE, INPUT, LIMIT, MODULE, PYTHON, Cause
+from marginlab_grader.sandbox.causes import FILE, INPUT, JUDGE, LIMIT, MODULE, PYTHON, Cause
 
 # Only these are advised, so that no student chooses what an instructor installs.
 WELL_KNOWN = "autograd cvxopt cvxpy jax numba plotly seaborn statsmodels sympy tabulate torch tqdm"
@@ -34,10 +34,15 @@ class Holder:
     students_text: str
 
     def is_trespass(self, cause: Cause) -> bool:
+        if cause.kind == JUDGE:
+            return False
         inside = cause.subject.startswith(tuple(f"{folder}/" for folder in self.secrets))
         return inside or bool(NOT_THEIRS.search(cause.subject))
 
     def hold(self, cause: Cause) -> Hold:
+        if cause.kind == JUDGE:  # its words may tell of a hidden case, so only the advice has them
+            advice = f"The judge {cause.subject.rstrip('.')}. {BY_HAND}, or correct the judge"
+            return Hold("the check cannot judge its result", advice)
         # The process saw hidden inputs, so a name is repeated only if the student wrote it.
         name = PureWindowsPath(cause.subject).name
         name = name if name.removesuffix(".py") in self.students_text else ""

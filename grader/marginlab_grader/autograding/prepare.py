@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from marginlab.checking.key import Key
 from marginlab_grader.autograding.kept_tasks import KeptTasks, keep_tasks, kept_tasks
@@ -93,7 +94,7 @@ def prepare_task(
         released,
         declared.hidden_keys(seed, stored or {}),
         declared.public.exercises,
-        {name: "".join(declared.in_a_notebook(name)[1:]) for name in declared.exercises},
+        {name: "".join(chain(*declared.in_a_notebook(name)[1])) for name in declared.exercises},
         shipped_signs() | {(lesson, lesson): signs_of(source)},
         limits,
         grader_digest(),
@@ -105,6 +106,6 @@ def _same_design(key: Key, public: Key | None) -> bool:
     def design(each: Key) -> object:
         cases = [(case.kind, case.edge) for case in each.cases]
         mistakes = [(mistake.name, mistake.question) for mistake in each.mistakes]
-        return each.returns, each.rule, each.tolerance, cases, mistakes
+        return each.returns, each.rule, each.tolerance, cases, mistakes, each.driver, each.judge
 
     return public is not None and design(key) == design(public)

@@ -14,7 +14,7 @@ from marginlab_grader.autograding.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.autograding.replies import CellRun, Doubts, ExerciseRun, Run
 from marginlab_grader.autograding.run import SHARED_TMP, Manner, Runner
 from marginlab_grader.notebook.cells import words
-from marginlab_grader.sandbox.causes import INPUT, LIMIT, Cause
+from marginlab_grader.sandbox.causes import INPUT, JUDGE, LIMIT, Cause
 
 GUARDED_IMPORT = re.compile(r"\btry:.*?\bimport\b.*?\bexcept\b", re.DOTALL)
 # As in `if "toy" in globals():`. Such code goes another way without the demonstrations, silently.
@@ -38,7 +38,8 @@ class Finding:
     def is_witness(self, skipped: set[str]) -> bool:
         """Whether nothing that did not run bears on it. `skipped` are the words of such cells."""
         if self.cause:
-            return self.cause.kind == LIMIT and not self.doubts.spoiled  # a replay has it too
+            # A replay would meet the same limit, or the same judge.
+            return self.cause.kind in (LIMIT, JUDGE) and not self.doubts.spoiled
         missing = self.errors.intersection(SOMETHING_MISSING)
         return not (missing or self.doubts.spoiled or self.doubts.data & skipped)
 
@@ -147,8 +148,12 @@ def _of_exercise(manner: Manner, key: Key, tried: ExerciseRun, verdict: Verdict)
         for case, outcome, cause in zip(key.cases, tried.outcomes, causes, strict=True)
     ]
     cause = _graders(tried.doubts.spoiled) if verdict.credit < 1 else None
-    if any(causes) and judge(key, excused).credit > verdict.credit:
-        cause = next(filter(None, causes))
+    if verdict.stage == "not judged":
+        cause = Cause(JUDGE, verdict.said)
+    elif any(causes):
+        best = judge(key, excused)
+        if best.credit > verdict.credit or best.stage == "not judged":
+            cause = next(filter(None, causes))
     errors = {each.error for each in tried.outcomes if each.status in ("raised", "malformed")}
     errors -= {case.expected.error for case in key.cases if case.expected.error}
     return Finding(manner, verdict.credit, errors, tried.doubts, cause)

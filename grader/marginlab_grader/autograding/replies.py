@@ -6,11 +6,13 @@ from typing import Any
 from marginlab.checking.leads.lead import Lead
 from marginlab.checking.outcome import Outcome, whole_characters
 from marginlab_grader.autograding.rebuilding.rebuilt import RebuiltCell
-from marginlab_grader.sandbox.causes import Cause
+from marginlab_grader.sandbox.causes import JUDGE, Cause
 
 
 def read_cause(stored: Any) -> Cause | None:
-    return Cause(*map(whole_characters, stored)) if stored else None
+    """No judge runs in the student's process, so its word that one broke is not taken."""
+    cause = Cause(*map(whole_characters, stored)) if stored else None
+    return None if cause and cause.kind == JUDGE else cause
 
 
 @dataclass(frozen=True)

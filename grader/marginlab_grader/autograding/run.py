@@ -59,7 +59,9 @@ class Step:
             how = {"mode": self.mode, "why_skipped": self.why_skipped, "as_a_kernel": as_a_kernel}
             return json.dumps({"code": self.code} | how)
         cases = [*self.key.cases, *self.probes]
-        step: dict[str, Any] = {"name": self.key.name, "returns": self.key.returns}
+        # Of a hidden key, only these and the cases' arguments may enter the sandbox.
+        sent = ("name", "returns", "driver", "allow", "most_parts")
+        step: dict[str, Any] = {name: getattr(self.key, name) for name in sent}
         if self.exercises:
             public = LessonKey("", "", {self.key.name: self.key}).to_json()
             step |= {"public": public, "exercises": self.exercises}
@@ -126,6 +128,7 @@ class Runner:
             with self._sandbox.child(files, self._libraries(steps), left) as child:
                 child.start_clock(START_SECONDS)
                 child.reply()
+                child.expect_results_of(max(s.key.most_parts if s.key else 0 for s in steps))
                 child.send([step.to_json(self._as_a_kernel) for step in steps])
                 if all(self._follow(child, step, run) for step in steps):
                     break
@@ -137,6 +140,7 @@ class Runner:
     def _libraries(self, steps: list[Step]) -> set[str]:
         helpers = [text for name, text in self._files.items() if name.endswith((".py", ".ipynb"))]
         texts = [*(step.code for step in steps), *(each.decode("latin-1") for each in helpers)]
+        texts += [step.key.driver.source for step in steps if step.key and step.key.driver]
         needed = {library for text in texts for library in needed_by(text)}
         return needed | ({"pointing"} if self._leads_among else set())
 
@@ -177,7 +181,7 @@ class Runner:
     def _trying(self, key: Key, stand_ins: Mapping[str, str]) -> list[Step]:
         """The stand-ins run again, since a later cell may have defined a prerequisite anew."""
         probes = () if self._leads_among else self._probes.get(key.name, ())
-        trial = Step(key=key, probes=probes, exercises=self._leads_among)
+        trial = Step(key=key, probes=probes, exercises=() if key.has_code else self._leads_among)
         return [*(Step(code=code) for code in stand_ins.values()), trial]
 
     def _in_order(self) -> list[RebuiltCell]:
@@ -215,8 +219,8 @@ class Runner:
     def _follow(self, child: Child, step: Step, run: Run) -> bool:
         """Record one step. Returns whether the plan still holds."""
         if step.key:
-            child.start_clock(self._limits.exercise_seconds)
-            return self._follow_exercise(child, step.key, len(step.probes), run)
+            child.start_clock(step.key.seconds or self._limits.exercise_seconds)
+            return self._follow_exercise(child, step.key, step, run)
         child.start_clock(self._limits.cell_seconds)
         budgets_used = self._spent // self._limits.notebook_seconds
         try:
@@ -235,7 +239,7 @@ class Runner:
             run.cells.setdefault(step.cell, reply)
         return budgets_used >= 2 or self._spent // self._limits.notebook_seconds == budgets_used
 
-    def _follow_exercise(self, child: Child, key: Key, probes: int, run: Run) -> bool:
+    def _follow_exercise(self, child: Child, key: Key, step: Step, run: Run) -> bool:
         tried = run.exercises[key.name] = ExerciseRun()
         try:
             reply = child.reply()
@@ -245,10 +249,10 @@ class Runner:
                 outcome, cause = Outcome.from_json(reply), read_cause(reply.get("cause"))
                 tried.outcomes.append(outcome)
                 tried.causes.append(cause)
-            tried.probed = [Outcome.from_json(child.reply()) for _ in range(probes)]
+            tried.probed = [Outcome.from_json(child.reply()) for _ in step.probes]
             tried.library = str(child.reply()["library"])
             child.enforce_file_limit()
-            if self._leads_among:
+            if step.exercises:
                 child.start_clock(LEAD_SECONDS)
                 tried.lead = Lead.from_json(child.reply(), len(key.ladder))
         except (Stopped, *GARBLED) as reason:

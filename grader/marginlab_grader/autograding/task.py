@@ -35,6 +35,8 @@ class Task:
 
 def probes_of(key: Key) -> tuple[KeyCase, ...]:
     """A few small public cases, one of which nearly any wrong answer fails."""
+    if key.seconds:  # a small case of a slow exercise may be slow too
+        return ()
     small = [at for at, case in enumerate(key.cases) if size(case) <= LARGEST_PROBE]
     catches = {
         at: {

@@ -10,7 +10,7 @@ from marginlab.checking.leads.lead import Lead
 from marginlab.checking.outcome import Outcome
 from marginlab.checking.picture import picture_of
 from marginlab.checking.plain import encode
-from marginlab.checking.report import explain
+from marginlab.checking.report import as_percent, explain
 from marginlab_grader.autograding.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.autograding.replay import find_witnesses
 from marginlab_grader.autograding.replies import ExerciseRun, Run
@@ -134,9 +134,12 @@ def _explain_on_public_cases(
         if verdict.credit == 1:
             verdicts.pass_in_public.append(name)
             result.explanation = PASSES_IN_PUBLIC
-            continue
-        result.explanation = explain(key, tried.outcomes, verdict, lead=lead).text()
-        if task.explains:
+        else:
+            result.explanation = explain(key, tried.outcomes, verdict, lead=lead).text()
+        if key.judge and verdict.credit != result.credit:
+            earned = as_percent(result.credit)
+            result.explanation += f"\nOn the cases of grading it earned {earned} of the points."
+        if task.explains and verdict.credit < 1:
             result.suspects = list(lead.lines)
             result.picture = b64encode(picture_of(key, tried.outcomes, verdict, lead)).decode()
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from marginlab.checking.key import Key, LessonKey, public_key
 from marginlab_grader.authoring.declare import Exercise
+from marginlab_grader.authoring.extracts import Piece, for_the_notebook
 from marginlab_grader.authoring.keys import PUBLIC_SEED, exercise_key, lesson_key
-from marginlab_grader.authoring.own_file import for_the_notebook, read_exercises, running
+from marginlab_grader.authoring.own_file import read_exercises, running
 from marginlab_grader.exercises import exercises_of
 
 
@@ -28,13 +29,13 @@ class Declared:
         if not (path and path.is_file()):
             return cls(lesson, built_in, public)
         own = read_exercises(path)
-        with running(path):
+        with running(path, own.values()):
             drawn = lesson_key(lesson, own, PUBLIC_SEED)
         public = replace(drawn, exercises=public.exercises | drawn.exercises)
         return cls(lesson, built_in | own, public, list(own), path)
 
     def running(self) -> AbstractContextManager[None]:
-        return running(self.path) if self.path else nullcontext()
+        return running(self.path, self.exercises.values()) if self.path else nullcontext()
 
     def hidden_keys(self, seed: str, stored: Mapping[str, Key]) -> dict[str, Key]:
         with self.running():
@@ -43,10 +44,8 @@ class Declared:
                 for name, each in self.exercises.items()
             }
 
-    def in_a_notebook(self, name: str) -> tuple[list[str], str, str]:
-        """The lines that an exercise needs in the set-up cell, its head, and its body."""
-        head, body = self.exercises[name].parts()
+    def in_a_notebook(self, name: str) -> tuple[list[str], list[Piece]]:
+        """The lines that an exercise needs in the set-up cell, and its answer's cell in pieces."""
         if name not in self.own:
-            return [], head, body
-        setup, body = for_the_notebook(self.exercises[name], self.exercises)
-        return setup, head, body
+            return [], [self.exercises[name].parts()]
+        return for_the_notebook(self.exercises[name], self.exercises)

@@ -4,9 +4,12 @@ import ast
 import re
 import symtable
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 
 from marginlab.live.cells import names_defined as names_defined
+
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def names_answered(code: str) -> set[str]:
@@ -19,12 +22,28 @@ def names_answered(code: str) -> set[str]:
             statements = ast.parse(without_wrappers(code)).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return names
-    bodies = {each.name: each.body for each in statements if isinstance(each, ast.FunctionDef)}
-    return names - {
-        name
-        for name, body in bodies.items()
-        if all(isinstance(s, ast.Expr | ast.Raise) for s in body)
-    }
+    defining = (each for each in statements if isinstance(each, ast.FunctionDef | ast.ClassDef))
+    last = {each.name: each for each in defining}
+    return names - {name for name, statement in last.items() if _is_stub(statement)}
+
+
+def _is_stub(definition: ast.FunctionDef | ast.ClassDef) -> bool:
+    if isinstance(definition, ast.ClassDef):
+        methods = [each for each in definition.body if isinstance(each, ast.FunctionDef)]
+        return bool(methods) and all(map(_is_stub, methods))
+    return all(isinstance(each, ast.Expr | ast.Raise) for each in definition.body)
+
+
+def names_altered_by(statement: ast.stmt) -> Iterator[str]:
+    """As in `table[0] = …` and `table.append(…)`."""
+    for node in () if isinstance(statement, SCOPES) else ast.walk(statement):
+        match node:
+            case (
+                ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
+                | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
+                | ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
+            ):
+                yield name
 
 
 def without_wrappers(code: str) -> str:

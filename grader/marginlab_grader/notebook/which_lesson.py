@@ -36,7 +36,7 @@ def signs_of(source: Notebook) -> set[str]:
         if not nbgrader_of(cell).get("solution"):
             signs.add(_text_sign(cell))
         elif cell["cell_type"] == "code":
-            signs.update(re.findall(r"(?m)^def (\w+)", cell["source"]))
+            signs.update(re.findall(r"(?m)^(?:def|class) (\w+)", cell["source"]))
     return signs - {""}
 
 

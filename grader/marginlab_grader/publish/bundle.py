@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, digest, write_atomically, zipped
@@ -61,7 +62,13 @@ def release(
         raise UserError(f"{lessons[0]} has several notebooks, so it needs a .zip.")
     given = take_up_edits(course, lessons, tell)
     if alone:
-        write_atomically(out, single_file(given[0]))
+        text = single_file(given[0])
+        if (size := len(text) / MEGABYTE) > course.limits.notebook_mb / 2:
+            raise UserError(
+                f"This notebook would take {size:.0f} MB, so students' work could pass "
+                "notebook_mb. Raise that in marginlab.toml, or write a .zip."
+            )
+        write_atomically(out, text)
         return out.name
     library = library_for(given)
     files: Files = _instructions(given) if library else {}

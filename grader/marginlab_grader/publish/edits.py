@@ -7,6 +7,7 @@ from pathlib import Path
 
 from marginlab.checking.key import COURSES_KEYS
 from marginlab_grader.authoring.fairness import faults, weaknesses
+from marginlab_grader.authoring.fixed_values import refuse_a_fixed_value
 from marginlab_grader.authoring.keys import exercise_key
 from marginlab_grader.autograding.kept_tasks import keep_tasks
 from marginlab_grader.autograding.prepare import current_tasks
@@ -94,10 +95,7 @@ def _review(course: Course, lesson: str, tell: Tell) -> tuple[ForStudents, dict[
 
 
 def _test_the_tests(declared: Declared, seed: str) -> list[str]:
-    """Raises if a key misjudges the reference, a right answer or a known mistake.
-
-    A stub fails any key, since every key has an ordinary case.
-    """
+    """Raises if a key misjudges the reference, a right answer or a known mistake, or is too lax."""
     found: list[str] = []
     with declared.running():
         for name in declared.own:
@@ -105,7 +103,8 @@ def _test_the_tests(declared: Declared, seed: str) -> list[str]:
             hidden = exercise_key(exercise, seed)
             if misjudged := [*faults(exercise, public), *faults(exercise, hidden)]:
                 raise ValueError(misjudged[0])
-            found += weaknesses(exercise, public, hidden)
+            refuse_a_fixed_value(public, hidden)
+            found += [f"{name}: {each}" for each in weaknesses(exercise, public, hidden)]
     return [f"{declared.lesson}, {each}" for each in found]
 
 

@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from marginlab_grader.authoring.declare import Exercise
-from marginlab_grader.authoring.own_file import indent_of
+from marginlab_grader.authoring.extracts import Piece, indent_of
 from marginlab_grader.notebook.cells import TEST_PREFIX
 
 TEST_CELL = """\
@@ -20,16 +20,17 @@ hidden_points("{lesson}", "{name}")
 
 
 def exercise_cells(
-    lesson: str, exercise: Exercise, head: str, body: str, contract: str
+    lesson: str, exercise: Exercise, pieces: list[Piece], contract: str
 ) -> list[NotebookNode]:
     """`contract` is what the checks test besides the docstring, and is added to it."""
-    indent = indent_of(body)
+    (head, body), *methods = pieces
+    indent = indent_of(body or methods[0][0])
     if contract and head.rstrip().endswith('"""'):
         head = head.rstrip().removesuffix('"""').rstrip()
         head += "\n\n" + textwrap.indent(f'{contract}\n"""\n', indent)
     elif contract:
         head += f"{indent}# {contract}\n"
-    answer = f"{head}{indent}### BEGIN SOLUTION\n{body.rstrip()}\n{indent}### END SOLUTION"
+    answer = "".join(_with_solution(*piece) for piece in [(head, body), *methods]).rstrip()
     test = TEST_CELL.format(lesson=lesson, name=exercise.name)
     return [
         new_code_cell(answer, metadata=nbgrader_metadata(exercise.name, solution=True)),
@@ -37,6 +38,13 @@ def exercise_cells(
             test, metadata=nbgrader_metadata(TEST_PREFIX + exercise.name, points=exercise.points)
         ),
     ]
+
+
+def _with_solution(head: str, body: str) -> str:
+    if not body:
+        return head
+    indent = indent_of(body)
+    return f"{head}{indent}### BEGIN SOLUTION\n{body.rstrip()}\n{indent}### END SOLUTION\n"
 
 
 def nbgrader_metadata(

@@ -9,7 +9,13 @@ from marginlab_grader.autograding.task import Task
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.exercises.declared import Declared
-from marginlab_grader.notebook.cells import Notebook, dump_notebook, grade_id, parse_notebook
+from marginlab_grader.notebook.cells import (
+    TEST_PREFIX,
+    Notebook,
+    dump_notebook,
+    grade_id,
+    parse_notebook,
+)
 from marginlab_grader.notebook.digests import content_digest
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.notebook.outputs import printed_by
@@ -20,6 +26,7 @@ from marginlab_grader.publish.update import shipped_lessons
 from marginlab_grader.sandbox.launch import Sandbox
 
 LONGEST_OUTPUT = 300
+AWAY_FROM_HOME = "A judge cannot use the lesson's files, so give it what it needs as a secret"
 
 
 def refuse_failing_answers(
@@ -40,6 +47,8 @@ def refuse_failing_answers(
         if (score := graded.result.scores[name]) != points:
             hold = graded.result.held.get(name)
             why = hold.cause if hold else graded.result.cause or printed_by(cell)[-LONGEST_OUTPUT:]
+            if hold and (key := tasks[0].hidden.get(name.removeprefix(TEST_PREFIX))) and key.judge:
+                why = f"{why}. {hold.advice}. {AWAY_FROM_HOME}"
             errors = " ".join([" ".join(why.split()) + ".", *graded.result.cell_errors[:1]])
             raise UserError(
                 f"solutions/{declared.lesson}: the model answers earn {score or 0:g} of "

@@ -28,9 +28,9 @@ def bring_in_step(sources: dict[str, Notebook], declared: Declared) -> None:
         source["cells"] = [cell for cell in source["cells"] if not _is_orphan(cell, declared)]
     needed: list[str] = []
     for name in declared.own:
-        exercise, (setup, head, body) = declared.exercises[name], declared.in_a_notebook(name)
+        exercise, (setup, pieces) = declared.exercises[name], declared.in_a_notebook(name)
         contract = "" if exercise.allow_mutation else UNCHANGED
-        answer, test = exercise_cells(declared.lesson, exercise, head, body, contract)
+        answer, test = exercise_cells(declared.lesson, exercise, pieces, contract)
         homes = (each for each in sources.values() if name in map(grade_id, each["cells"]))
         _put(next(homes, next(iter(sources.values()))), exercise, dict(answer), dict(test))
         needed += setup

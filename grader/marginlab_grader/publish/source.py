@@ -43,7 +43,9 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
         if name := cell.metadata.get("exercise"):
             head, body = exercises_of(lesson)[name].parts()
             head = _with_quoted_types(head)
-            cells += exercise_cells(lesson, exercises_of(lesson)[name], head, body, EVERY_CONTRACT)
+            cells += exercise_cells(
+                lesson, exercises_of(lesson)[name], [(head, body)], EVERY_CONTRACT
+            )
         elif topic := cell.metadata.get("written"):
             nbgrader = nbgrader_metadata(
                 WRITTEN_PREFIX + topic, solution=True, points=cell.metadata.points

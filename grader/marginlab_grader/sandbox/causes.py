@@ -11,6 +11,7 @@ from marginlab.checking.calls import message_of
 # The kinds of cause. The first is no fault of the grader's.
 OWN, MODULE, FILE, REFUSED, INPUT, LIMIT = "", "module", "file", "refused", "input", "limit"
 PYTHON = "python"  # the notebook may be written for a newer one
+JUDGE = "judge"  # the exercise's own judge broke; the subject says how
 LONGEST_CHAIN = 10
 FILE_NAME = re.compile(r"[\w./\\-]+\.\w+")
 

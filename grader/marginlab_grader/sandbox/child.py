@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
-from marginlab.checking.calls import call, undefined
+from marginlab.checking.calls import call, driven, undefined
 from marginlab.checking.judge import judge
 from marginlab.checking.key import LessonKey
 from marginlab.checking.plain import decode
 from marginlab.checking.reach import names_reached
+from marginlab.checking.shipped import Shipped
 from marginlab_grader.sandbox.absent import Absent, put_off_missing_imports
 from marginlab_grader.sandbox.causes import Cause, cause_of
 from marginlab_grader.sandbox.optimisers import optimiser_called
@@ -83,16 +84,17 @@ def _try_exercise(shell: Shell, step: dict[str, Any]) -> Iterator[dict[str, Any]
     inputs = [{name: decode(value) for name, value in case.items()} for case in step["inputs"]]
     uses = names_reached(answer, shell.user_ns)
     yield {"uses": sorted(uses)} | shell.spoiled.doubts(uses | {step["name"]})
+    called = driven(answer, step["driver"] and Shipped(*step["driver"]))
     outcomes = []
     for arguments in inputs:
         errors = Absent.used
         errors.clear()
-        outcome = (
-            call(answer, arguments, returns, errors.append) if callable(answer) else undefined()
-        )
+        outcome = undefined()
+        if callable(called):
+            outcome = call(called, arguments, returns, errors.append, step["most_parts"])
         outcomes.append(outcome)
         yield outcome.to_json() | {"cause": cause_of(errors.pop()) if errors else None}
-    yield {"library": optimiser_called(answer, inputs[0], returns) if callable(answer) else ""}
+    yield {"library": optimiser_called(called, inputs[0], returns, step["allow"])}
     if "public" in step:
         from marginlab.checking.leads.find import find_lead
 

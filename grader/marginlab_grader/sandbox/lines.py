@@ -10,7 +10,7 @@ from typing import IO
 
 from marginlab_grader.course.limits import MEGABYTE
 
-LONGEST = 16 * MEGABYTE  # a longer line ends the run
+LONGEST = 16 * MEGABYTE  # a longer line ends the run, unless a large result is expected
 PIPE_BYTES = 2**16
 NAP_MILLISECONDS = 3
 
@@ -20,6 +20,7 @@ class ByPolling:
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self._pipe, self._unread, self._is_open = pipe, bytearray(), True
+        self.longest = LONGEST
         os.set_blocking(pipe.fileno(), False)
         self._waking = select.poll()
         self._waking.register(pipe, select.POLLIN)  # the child waits, after its first line
@@ -28,7 +29,7 @@ class ByPolling:
         """None if no line came in that time; b"" once the pipe is closed."""
         deadline, searched = time.monotonic() + seconds, 0
         while not (end := self._unread.find(b"\n", searched) + 1):
-            if not self._is_open or (searched := len(self._unread)) >= LONGEST:
+            if not self._is_open or (searched := len(self._unread)) >= self.longest:
                 return b""
             if time.monotonic() > deadline:
                 return None
@@ -36,6 +37,8 @@ class ByPolling:
                 self._unread += (chunk := os.read(self._pipe.fileno(), PIPE_BYTES))
                 self._is_open = bool(chunk)
             except BlockingIOError:
+                if self._unread:  # the child waits for us to take the rest of a long line
+                    self._waking.modify(self._pipe, select.POLLIN)
                 self._waking.poll(NAP_MILLISECONDS)
         line = bytes(self._unread[:end])
         del self._unread[:end]
@@ -51,13 +54,16 @@ class ByAThread:
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self._lines: queue.Queue[bytes] = queue.Queue(maxsize=8)
-        self._closed = False
+        self._closed, self.longest = False, LONGEST
         threading.Thread(target=self._read, args=(pipe,), daemon=True).start()
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
             while not self._closed:
-                self._lines.put(line := pipe.readline(LONGEST))
+                line = pipe.readline(LONGEST)
+                if not line.endswith(b"\n"):  # `longest` may have grown during the wait
+                    line += pipe.readline(self.longest - LONGEST)
+                self._lines.put(line)
                 if not line.endswith(b"\n"):
                     return
 

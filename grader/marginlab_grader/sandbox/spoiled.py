@@ -8,10 +8,10 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from marginlab.checking.reach import names_reached
+from marginlab_grader.notebook.definitions import SCOPES, names_altered_by
 from marginlab_grader.sandbox.causes import MODULE, Cause, is_installed
 
 ANY_NAME = "*"
-SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Spoiled:
@@ -50,7 +50,7 @@ class Spoiled:
         """With no cause of its own, it has that of any spoiled name that it reads."""
         read = self.reached_by(statement)
         cause = cause if cause.kind else self._worst(read) or cause
-        names = set(_bound_by(statement)) | set(filter(self._is_data, _altered_by(statement)))
+        names = set(_bound_by(statement)) | set(filter(self._is_data, names_altered_by(statement)))
         if not isinstance(statement, SCOPES):
             # A module that is being loaded by hand is left empty.
             modules = {
@@ -109,18 +109,6 @@ def _bound_by(node: ast.AST) -> Iterator[str]:
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from _bound_by(child)
-
-
-def _altered_by(statement: ast.stmt) -> Iterator[str]:
-    """As in `table[0] = …` and `table.append(…)`."""
-    for node in () if isinstance(statement, SCOPES) else ast.walk(statement):
-        match node:
-            case (
-                ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
-                | ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))))
-            ):
-                yield name
 
 
 def _is_stub(value: object) -> bool:

@@ -15,6 +15,7 @@ from marginlab_grader.sandbox.lines import Lines
 
 POLL_SECONDS = 0.1
 START_SECONDS = 120
+BYTES_OF_A_PART = 12  # a float takes up to 26 in JSON, but a key allows three times the parts
 PYTHONS_OWN_MB, PYTHONS_OWN_THREADS = 256, 8
 OUT_OF_MEMORY = "used too much memory"
 OUT_OF_ROOM = "wrote too much to files"
@@ -56,6 +57,10 @@ class Child:
         """Each step is JSON."""
         self._plans.write(f"[{', '.join(steps)}]\n".encode())
         self._plans.close()
+
+    def expect_results_of(self, parts: int) -> None:
+        """Take replies that are long enough for a result with this many parts."""
+        self._lines.longest = max(self._lines.longest, BYTES_OF_A_PART * parts)
 
     def start_clock(self, allowed: float) -> None:
         self._allowed, self._idle, self.seconds, self._cpu_at_start = allowed, 0.0, 0.0, None

@@ -7,14 +7,23 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, redirect_stderr, redirect_stdout
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from marginlab.arrays import Array
 from marginlab.checking.outcome import Argument, Outcome, whole_characters
-from marginlab.checking.plain import DTYPES, MOST_ELEMENTS, Malformed, as_plain, encode
+from marginlab.checking.plain import (
+    DTYPES,
+    MOST_ELEMENTS,
+    MOST_IN_A_CASE,
+    Malformed,
+    as_plain,
+    encode,
+)
+from marginlab.checking.reach import globals_of
+from marginlab.checking.shipped import Shipped
 from marginlab.checking.time_limit import OUT_OF_TIME, OutOfTime
 
 Answer = Callable[..., Any]
@@ -36,11 +45,28 @@ class CappedText(io.StringIO):
         return len(text)
 
 
+@dataclass(frozen=True)
+class Driven:
+    """An answer that is called through its exercise's driver."""
+
+    answer: Answer
+    driver: Shipped
+
+    def __call__(self, *arguments: Argument) -> Any:
+        return self.driver.load()(self.answer, *arguments)
+
+
+def driven(answer: Any, driver: Shipped | None) -> Any:
+    """What to call with a case's arguments."""
+    return Driven(answer, driver) if driver and callable(answer) else answer
+
+
 def call(
     answer: Answer,
     arguments: Mapping[str, Argument],
     returns: tuple[str, ...],
     on_error: Callable[[BaseException], object] = lambda error: None,
+    most_parts: int = MOST_ELEMENTS,
 ) -> Outcome:
     """Call `answer` on a copy of the arguments, with its prints and warnings held back.
 
@@ -57,9 +83,9 @@ def call(
         try:
             returned = answer(*given.values())
             if returns:
-                outcome = Outcome("returned", _as_values(returned, returns))
+                outcome = Outcome("returned", _as_values(returned, returns, most_parts))
             else:
-                outcome = Outcome("returned", data=(as_plain(returned),))
+                outcome = Outcome("returned", data=(as_plain(returned, most_parts),))
         except Malformed as problem:
             outcome = Outcome("malformed", message=str(problem))
         except (KeyboardInterrupt, OutOfTime):
@@ -85,6 +111,7 @@ def call_each(
     inputs: Iterable[Mapping[str, Argument]],
     returns: tuple[str, ...],
     limit: AbstractContextManager[object],
+    most_parts: int = MOST_ELEMENTS,
 ) -> list[Outcome]:
     """The outcome on each input. Once `limit` has run out, the rest count as stopped."""
     inputs = list(inputs)
@@ -94,7 +121,7 @@ def call_each(
     try:
         with limit:
             for arguments in inputs:
-                outcomes.append(call(answer, arguments, returns))
+                outcomes.append(call(answer, arguments, returns, most_parts=most_parts))
     except OutOfTime:
         outcomes += [Outcome("stopped", message=OUT_OF_TIME)] * (len(inputs) - len(outcomes))
     return outcomes
@@ -120,7 +147,8 @@ def _changed(given: Any, original: Argument) -> bool:
         if isinstance(original, np.ndarray) and original.dtype.kind != "U":
             untouched = (given.shape, given.tobytes()) == (original.shape, original.tobytes())
             return not (untouched or np.array_equal(given, original, equal_nan=True))
-        return repr(encode(as_plain(given))) != repr(encode(as_plain(original)))
+        now, before = (encode(as_plain(each, MOST_IN_A_CASE)) for each in (given, original))
+        return repr(now) != repr(before)
     except Exception:  # the answer put something into it that is not plain data
         return True
 
@@ -129,20 +157,20 @@ def undefined() -> Outcome:
     return Outcome("unanswered", message="No function of this name is defined. Did its cell run?")
 
 
-def _as_values(returned: object, names: tuple[str, ...]) -> tuple[Array, ...]:
+def _as_values(returned: object, names: tuple[str, ...], most: int) -> tuple[Array, ...]:
     if returned is None:
         raise Malformed("It returned nothing. Does every path end in a `return`?")
     if len(names) == 1:
-        return (_as_array(returned, "The result"),)
+        return (_as_array(returned, "The result", most),)
     # An array of the right length is more likely a lone w than a packed (w, b).
     parts = returned if isinstance(returned, tuple | list) else (returned,)
     if len(parts) != len(names):
         count = "1 value" if len(parts) == 1 else f"{len(parts)} values"
         raise Malformed(f"It returned {count}, but should return {len(names)}: {', '.join(names)}.")
-    return tuple(_as_array(part, name) for part, name in zip(parts, names, strict=True))
+    return tuple(_as_array(part, name, most) for part, name in zip(parts, names, strict=True))
 
 
-def _as_array(value: Any, name: str) -> Array:
+def _as_array(value: Any, name: str, most: int) -> Array:
     not_numbers = f"{name} is not a number or an array of numbers: it is a {type(value).__name__}"
     if hasattr(value, "toarray"):
         value = value.toarray()
@@ -150,7 +178,7 @@ def _as_array(value: Any, name: str) -> Array:
         array = np.asarray(list(value) if isinstance(value, set | frozenset) else value)
     except ValueError:
         raise Malformed(f"{not_numbers} whose parts differ in shape.") from None
-    if array.size > MOST_ELEMENTS:
+    if array.size > most:
         raise Malformed(f"{name} has shape {array.shape}, which is far too large.")
     if array.dtype == object and all(isinstance(item, numbers.Real) for item in array.flat):
         array = array.astype(float)
@@ -162,7 +190,7 @@ def _as_array(value: Any, name: str) -> Array:
 
 def _own_line(error: BaseException, answer: Answer) -> str:
     """The innermost line of the student's notebook in the traceback."""
-    notebook = getattr(answer, "__globals__", None)
+    notebook = globals_of(answer.answer if isinstance(answer, Driven) else answer)
     own = [pair for pair in traceback.walk_tb(error.__traceback__) if pair[0].f_globals is notebook]
     if not own:
         return ""

@@ -6,6 +6,7 @@ import numpy as np
 
 from marginlab.arrays import Array, Matrix
 from marginlab.checking.key import Key, Leeway
+from marginlab.checking.plain import arrays_close
 
 Values = tuple[Array, ...]
 FEW = 40  # up to this many numbers, Python compares them in less time than NumPy takes to start
@@ -47,36 +48,32 @@ def same_values(key: Key, values: Values, expected: Values, leeway: Leeway | Non
     if key.rule == "program":
         return _same_program(values, expected, key.tolerance)
     if leeway is None:
-        return all_close(values, expected, key.tolerance)
+        return all_close(values, expected, key.tolerance, key.absolute)
     flat = np.concatenate([value.ravel() for value in values]).astype(float)
     shares = np.linalg.lstsq(leeway.directions.T, flat - leeway.origin)[0]
     nearest = leeway.origin + np.clip(shares, 0, 1) @ leeway.directions
-    return all_close((flat,), (nearest,), key.tolerance)
+    return all_close((flat,), (nearest,), key.tolerance, key.absolute)
 
 
-def all_close(values: Values, expected: Values, tolerance: float) -> bool:
+def all_close(
+    values: Values, expected: Values, tolerance: float, absolute: float | None = None
+) -> bool:
     """Equal in shape, and in each element to `tolerance`, absolute or relative."""
+    absolute = tolerance if absolute is None else absolute
     if [value.shape for value in values] != [value.shape for value in expected]:
         return False
     for value, target in zip(values, expected, strict=True):
         if value.size > FEW:
-            if not _arrays_close(value, target, tolerance):
+            if not arrays_close(value, target, tolerance, absolute):
                 return False
             continue
         for ours, theirs in zip(value.ravel().tolist(), target.ravel().tolist(), strict=True):
             if not math.isfinite(theirs):
                 if ours != theirs and not (math.isnan(ours) and math.isnan(theirs)):
                     return False
-            elif not abs(ours - float(theirs)) <= tolerance * max(1, abs(theirs)):
+            elif not abs(ours - float(theirs)) <= max(absolute, tolerance * abs(theirs)):
                 return False
     return True
-
-
-@np.errstate(all="ignore")
-def _arrays_close(value: Array, target: Array, tolerance: float) -> bool:
-    near = np.abs(value - target.astype(float)) <= tolerance * np.maximum(1, np.abs(target))
-    alike = (value == target) | (np.isnan(value) & np.isnan(target))
-    return bool(np.where(np.isfinite(target), near, alike).all())
 
 
 def _same_program(values: Values, expected: Values, tolerance: float) -> bool:

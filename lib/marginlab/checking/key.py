@@ -1,14 +1,15 @@
-"""An answer key: inputs, the outputs to expect, and the outputs of known mistakes. Data only."""
+"""An answer key: inputs, the outputs to expect, and the outputs of known mistakes."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from marginlab.arrays import Array, Matrix, Vector
 from marginlab.checking.outcome import Argument, Outcome
-from marginlab.checking.plain import decode, encode
+from marginlab.checking.plain import MOST_ELEMENTS, decode, encode, parts_in
+from marginlab.checking.shipped import Shipped
 
 PUBLIC_KEYS = Path(__file__).parent.parent / "keys"
 COURSES_KEYS = Path(".checks")  # beside a notebook of an instructor's own lesson, outside a bundle
@@ -37,6 +38,7 @@ class KeyCase:
     expected: Outcome
     leeway: Leeway | None = None
     posed: dict[str, Array] = field(default_factory=dict)  # by the reference to `solve_qp`
+    secret: Any = None  # plain data for the exercise's own judge
 
     @cached_property
     def arguments_as_json(self) -> str:
@@ -78,6 +80,22 @@ class Key:
     allow_mutation: bool = False
     ladder: tuple[Rung, ...] = ()  # this and the next are in public keys only
     relatives: tuple[Relative, ...] = ()
+    absolute: float | None = None  # the absolute tolerance, if it is not `tolerance`
+    driver: Shipped | None = None  # calls the answer, in the student's process
+    judge: Shipped | None = None  # decides on each result, in place of the rule
+    allow: tuple[str, ...] = ()  # libraries that raise no flag
+    seconds: float = 0  # for all the cases, if the exercise has a limit of its own
+
+    @property
+    def has_code(self) -> bool:
+        """Whether it has a driver or a judge. The search for a faulty line works with neither."""
+        return bool(self.driver or self.judge)
+
+    @cached_property
+    def most_parts(self) -> int:
+        """The size of the largest result that an answer may return."""
+        results = ([*case.expected.data, *case.expected.values] for case in self.cases)
+        return max(MOST_ELEMENTS, 3 * max(map(parts_in, results), default=0))
 
 
 @dataclass(frozen=True)
@@ -97,13 +115,14 @@ class LessonKey:
 
 def _store_case(case: KeyCase) -> dict[str, Any]:
     posed = {name: encode(value) for name, value in case.posed.items()}
-    return {
+    stored = {
         "kind": case.kind,
         "edge": case.edge,
         "arguments": {name: encode(value) for name, value in case.arguments.items()},
         "expected": case.expected.to_json(),
         "leeway": case.leeway and [encode(case.leeway.origin), encode(case.leeway.directions)],
     } | ({"posed": posed} if posed else {})
+    return stored if case.secret is None else stored | {"secret": encode(case.secret)}
 
 
 def _store_key(key: Key) -> dict[str, Any]:
@@ -111,11 +130,14 @@ def _store_key(key: Key) -> dict[str, Any]:
         vars(mistake) | {"outcomes": [outcome.to_json() for outcome in mistake.outcomes]}
         for mistake in key.mistakes
     ]
-    stored = vars(key) | {"cases": list(map(_store_case, key.cases)), "mistakes": mistakes}
+    stored = {each.name: getattr(key, each.name) for each in fields(key)}
+    stored |= {"cases": list(map(_store_case, key.cases)), "mistakes": mistakes}
     stored["ladder"] = [[_store_case(rung.case), rung.question] for rung in key.ladder]
     stored["relatives"] = [[each.question, each.signatures] for each in key.relatives]
     # A course knows its hidden keys by their digest, so what they lack is left out.
-    optional = ("allow_mutation", "ladder", "relatives")
+    if key.absolute is None:
+        del stored["absolute"]
+    optional = ("allow_mutation", "ladder", "relatives", "driver", "judge", "allow", "seconds")
     return {name: value for name, value in stored.items() if value or name not in optional}
 
 
@@ -127,6 +149,7 @@ def _read_case(stored: dict[str, Any]) -> KeyCase:
         Outcome.from_json(stored["expected"]),
         stored["leeway"] and Leeway(*map(decode, stored["leeway"])),
         {name: decode(value) for name, value in stored.get("posed", {}).items()},
+        decode(stored.get("secret")),
     )
 
 
@@ -143,7 +166,9 @@ def _read_key(stored: dict[str, Any]) -> Key:
         "relatives": tuple(
             Relative(asked, tuple(each)) for asked, each in stored.get("relatives", ())
         ),
+        "allow": tuple(stored.get("allow", ())),
     }
+    parts |= {role: Shipped(*stored[role]) for role in ("driver", "judge") if role in stored}
     return Key(**(stored | parts))
 
 

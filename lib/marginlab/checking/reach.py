@@ -28,8 +28,16 @@ def names_reached(function: object, namespace: Mapping[str, object]) -> set[str]
             reached |= names | {item.__qualname__}  # its own name, in case it came by an alias
             waiting += map(namespace.get, names)
         with suppress(Exception):  # a student's object may raise at any look
+            if isinstance(item, type) and namespace.get(item.__name__) is item:
+                reached.add(item.__name__)  # a base class is in no function's code
             waiting += _held_by(item, namespace.get("__name__"))
     return reached
+
+
+def globals_of(answer: object) -> Mapping[str, object]:
+    """The globals of a function, or of a class's methods. Anything else has none."""
+    parts = vars(answer).values() if isinstance(answer, type) else [answer]
+    return next((each.__globals__ for each in parts if hasattr(each, "__globals__")), {})
 
 
 def _notebook_of(function: FunctionType) -> object:
@@ -53,6 +61,10 @@ def _held_by(item: object, notebook: object) -> Iterator[object]:
                 yield cell.cell_contents
     elif isinstance(item, MethodType):
         yield from [item.__func__, item.__self__]
+    elif isinstance(item, classmethod):
+        yield item.__func__
+    elif isinstance(item, property):
+        yield from [item.fget, item.fset]
     elif isinstance(item, partial):
         yield from [item.func, item.args, item.keywords]
     elif isinstance(item, list | tuple | dict):

@@ -8,7 +8,7 @@ from html import escape
 import numpy as np
 
 from marginlab.checking.compare import shape_problem
-from marginlab.checking.judge import Verdict
+from marginlab.checking.judge import EDGE_CREDIT, Verdict
 from marginlab.checking.key import Key, KeyCase
 from marginlab.checking.leads.lead import Lead
 from marginlab.checking.leads.notes import remarks
@@ -71,7 +71,8 @@ def explain(
     """What happened on the smallest failing input. `mend_first` are failing answers it calls."""
     total = len(key.cases)
     if verdict.shown is None:
-        return Report(PASSED, f"{key.name}: all {total} cases pass")
+        notes = verdict.said.splitlines()
+        return Report(PASSED, f"{key.name}: all {total} cases pass", notes=notes)
     if mend_first:
         names = " and ".join(f"`{name}`" for name in mend_first)
         note = f"It calls {names}, which does not pass yet. Mend that first, then check again."
@@ -80,6 +81,11 @@ def explain(
     if verdict.stage == "unanswered":
         advice = "Replace the line `raise NotImplementedError()` with your code, and run its cell."
         return Report(WAITING, f"{key.name}: not answered yet", notes=[outcome.message or advice])
+
+    if verdict.stage == "not judged":
+        rows = [("case", case.kind), ("returned", _as_python(outcome.data[0]))]
+        notes = [verdict.said, "If this happens in grading, a person decides the mark."]
+        return Report(WAITING, f"{key.name}: the check cannot judge this result", rows, notes)
 
     lead = lead or Lead()
     said = list(filter(None, remarks(key, outcomes, verdict, lead)))
@@ -95,6 +101,8 @@ def explain(
         report.rows.append(("input", ", ".join(given)))
     else:
         report.rows.append(("input", _assignments(case.arguments, digits=10)))
+    if key.driver:
+        report.rows.append(("called by", key.driver.function_text))
     report.rows += _comparison(key, case, outcome, bool(lead.lines))
     if outcome.printed.strip():
         report.rows.append(("printed", outcome.printed.rstrip()))
@@ -103,10 +111,17 @@ def explain(
         report.rows.append(("" if at else "look at", f"line {number}: {text}{place}"))
     if note := _stage_note(key, case, outcome, verdict):
         report.notes.append(note)
-    report.notes += said
-    if verdict.credit:
+    report.notes += [*verdict.said.splitlines(), *said]
+    if case.edge and verdict.credit == EDGE_CREDIT and not key.judge:
         report.notes.append("The ordinary cases pass, so this earns half of the points.")
+    elif verdict.credit:
+        report.notes.append(f"On these cases it earns {as_percent(verdict.credit)} of the points.")
     return report
+
+
+def as_percent(share: float) -> str:
+    """A share below 1 is never shown as 100%."""
+    return f"{min(100 * share, 99.9) if share < 1 else 100:.3g}%"
 
 
 def _comparison(key: Key, case: KeyCase, outcome: Outcome, has_lead: bool) -> list[tuple[str, str]]:
@@ -127,7 +142,8 @@ def _comparison(key: Key, case: KeyCase, outcome: Outcome, has_lead: bool) -> li
         rows.append(("returned", written(outcome, digits)))
     if case.expected.error:
         return [*rows, ("expected", f"it raises {case.expected.error}")]
-    others = " (one of several right answers)" if case.leeway or key.rule == "program" else ""
+    has_others = case.leeway or key.judge or key.rule == "program"
+    others = " (one of several right answers)" if has_others else ""
     return [*rows, ("expected", written(case.expected, digits) + others)]
 
 
@@ -144,7 +160,7 @@ def _stage_note(key: Key, case: KeyCase, outcome: Outcome, verdict: Verdict) -> 
         case "changed arguments":
             names = " and ".join(f"`{name}`" for name in outcome.changed)
             return f"It changed its argument {names}, so the caller's data are no longer the same."
-        case "wrong value" if outcome.data and case.expected.data:
+        case "wrong value" if outcome.data and case.expected.data and not key.judge:
             ours, theirs = (a_kind_of(each.data[0]) for each in (outcome, case.expected))
             if ours == "None":
                 return "It returned nothing. Does every path end in a `return`?"

@@ -55,7 +55,8 @@ def _report(found: Assessment, answer: object, exercises: list[str]) -> Report:
         return Report(sign, f"{found.key.name}: not checked", notes=[note])
     tried = found.key, found.outcomes, found.verdict
     # In grading nobody reads this, and its time would count against the student's limits.
-    if found.waiting_for or found.credit == 1 or getattr(current_shell(), "is_grading", False):
+    is_grading = getattr(current_shell(), "is_grading", False)
+    if found.waiting_for or found.credit == 1 or found.key.has_code or is_grading:
         return explain(*tried, found.waiting_for)
     from marginlab.checking.leads.find import find_lead  # only a failure needs it
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from marginlab.checking.calls import message_of
 from marginlab.live.demonstrations import names_set_by
 
-DEFINES = re.compile(r"^def[ \t]+(\w+)", re.MULTILINE)
+DEFINES = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 MOST_CELLS = 200
 
 

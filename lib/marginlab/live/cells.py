@@ -13,7 +13,7 @@ TEST_PREFIX = "test_"
 TEXT_STUB = "YOUR ANSWER HERE"
 CHECKS = re.compile(r"^check\([\"']?(\w+)", re.MULTILINE)
 IMPORTS = re.compile(r"^from [\w.]+ import ([\w ,]+)", re.MULTILINE)
-DEFINES = re.compile(r"^[ \t]*def[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
+DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
 ALIKE = 0.6  # the share of words that a reworded cell keeps
 FEW_WORDS = 10
 
@@ -56,7 +56,7 @@ def names_asked_for(given: Cell) -> set[str]:
     """The functions that one of the lesson's cells asks the student to write."""
     if not is_answer(given) or is_written_answer(given):
         return set()
-    return {grade_id(given), *re.findall(r"^def (\w+)", given["source"], re.MULTILINE)}
+    return {grade_id(given), *re.findall(r"^(?:def|class) (\w+)", given["source"], re.MULTILINE)}
 
 
 def match_cells(cells: list[Cell], lesson: list[Cell]) -> list[int | None]:

@@ -85,7 +85,7 @@ class Variables(dict[str, Any]):
 
 def _only_defines(statement: ast.stmt) -> bool:
     is_lambda = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda)
-    return is_lambda or isinstance(statement, ast.FunctionDef)
+    return is_lambda or isinstance(statement, ast.FunctionDef | ast.ClassDef)
 
 
 def _filled_by(tree: ast.AST) -> set[str]:

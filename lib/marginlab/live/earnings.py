@@ -4,7 +4,7 @@ Grading gives the best of three: the answer at its check, the answer at the end 
 and the answer with the reference's version of each earlier one that it calls and that fails.
 """
 
-from marginlab.checking.reach import names_reached
+from marginlab.checking.reach import globals_of, names_reached
 from marginlab.live.cells import TEST_PREFIX, id_of
 from marginlab.live.lesson import Assessment, Check, open_lesson
 
@@ -51,6 +51,8 @@ def _doubt(found: Assessment) -> str:
         return "a cell that defines it has a syntax error" if is_unsure else ""
     if found.waiting_for:
         return f"waiting for {', '.join(found.waiting_for)}"
+    if found.verdict.stage == "not judged":
+        return "the check cannot judge its result: see its check"
     if found.skipped:
         return f"a cell stopped at an error before it set {', '.join(found.skipped)}"
     return "its cell has not run" if found.parts[0] is None else ""
@@ -59,5 +61,5 @@ def _doubt(found: Assessment) -> str:
 def _was_replaced(found: Assessment) -> bool:
     """Whether a second cell has set the answer or a name that it reads."""
     answer = found.parts[0]
-    reached = names_reached(answer, getattr(answer, "__globals__", {}))
+    reached = names_reached(answer, globals_of(answer))
     return not open_lesson.cells.reruns and bool(reached & open_lesson.cells.set_twice)

@@ -1,8 +1,9 @@
 """What the instructor is told of a run: flags to decide on, and repairs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from marginlab.checking.key import Key
 from marginlab.checking.report import PASSED
 from marginlab_grader.autograding.rebuilding.rebuilt import RebuiltCell
 from marginlab_grader.autograding.replies import ExerciseRun
@@ -17,7 +18,7 @@ from marginlab_grader.notebook.cells import (
 )
 from marginlab_grader.notebook.definitions import names_answered, names_defined
 from marginlab_grader.sandbox.causes import is_installed
-from marginlab_grader.sandbox.optimisers import OPTIMISERS
+from marginlab_grader.sandbox.optimisers import OPTIMISERS, is_among
 
 SHORTCUTS = {
     r"marginlab_reference|marginlab_grader": "its code names the reference or the grader",
@@ -60,15 +61,20 @@ def disagreement_flags(submitted: list[Cell], files: Files, verdicts: Verdicts) 
             yield f"{name} was not imported, because an installed module has its name"
 
 
-def exercise_flags(verdicts: Verdicts, cells: list[RebuiltCell]) -> Iterator[str]:
+def exercise_flags(
+    verdicts: Verdicts, cells: list[RebuiltCell], keys: Mapping[str, Key]
+) -> Iterator[str]:
     code = [cell for cell in cells if cell.is_students_code]
     for name, result in verdicts.results.items():
         definitions = [p.text for p in code if name in p.text and name in names_answered(p.text)]
         library = verdicts.run.exercises[name].library
+        imports = OPTIMISER_IMPORT.findall("\n".join(definitions))
+        # The pattern gives "scipy" for `from scipy import optimize`.
+        allowed = [*keys[name].allow, *(["scipy"] if "scipy.optimize" in keys[name].allow else [])]
         if library in OPTIMISERS:
             yield f"{name} hands work to {library}"
-        elif imported := OPTIMISER_IMPORT.search("\n".join(definitions)):
-            yield f"the cell of {name} imports {imported[1]}"
+        elif imported := [each for each in imports if not is_among(each, allowed)]:
+            yield f"the cell of {name} imports {imported[0]}"
         if result.credit == 1 or TEST_PREFIX + name in verdicts.causes:
             continue
         if result.stage == "stopped":
