@@ -37,7 +37,7 @@ def fixed_value_warnings(public: Key, hidden: Key) -> Iterator[str]:
 def _remedy(key: Key) -> str:
     if key.judge:
         return "Make the judge stricter, or draw cases whose answers lie further apart"
-    return "If the results are tiny, give absolute=0. Otherwise add a judge, or draw other cases"
+    return "Draw cases whose answers differ more, or add a judge. For tiny results, give absolute=0"
 
 
 def _passing(key: Key, cases: list[KeyCase]) -> str:
