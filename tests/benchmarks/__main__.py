@@ -12,14 +12,14 @@ from tests.benchmarks import (
     lessons,
     plain,
     stock,
-    throughput,
     upgrade,
+    week,
 )
 
 BENCHMARKS = {
     "lessons": lessons,
     "checks": checks,
-    "throughput": throughput,
+    "week": week,
     "late_hand_in": late_hand_in,
     "stock": stock,
     "plain": plain,

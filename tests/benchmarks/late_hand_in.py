@@ -3,8 +3,15 @@
 import statistics
 
 from marginlab_grader.notebook.sources import read_source
-from tests.benchmarks.measuring import earlier_release, header, new_course, row, time_command
-from tests.benchmarks.throughput import floor_seconds, handed_in
+from tests.benchmarks.measuring import (
+    earlier_release,
+    handed_in,
+    header,
+    new_course,
+    row,
+    time_command,
+)
+from tests.benchmarks.week import floor_seconds
 from tests.support.courses import submit, submitted
 from tests.support.notebooks import LESSON
 

@@ -14,11 +14,12 @@ import psutil
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.lessons import shipped_files
 from marginlab_grader.demo.students import simulated_notebook
-from tests.support.courses import ACTIVATED, BIN
+from marginlab_grader.notebook.sources import read_source
+from tests.support.courses import ACTIVATED, BIN, submit
 from tests.support.notebooks import add, code
 
 SKILL = 0.75
-RELEASES = {"1.0": "b2e3f36", "1.1": "7616961"}
+RELEASES = {"1.1": "7616961"}
 
 
 def simulated_class(lesson, size, released):
@@ -27,6 +28,13 @@ def simulated_class(lesson, size, released):
     for number in range(size):
         notebook = simulated_notebook(lesson, released, rng, SKILL)
         yield add(notebook, "setup", code(f"print('simulated student {number}')"))
+
+
+def handed_in(course, lesson, size):
+    notebooks = list(simulated_class(lesson, size, read_source(course.released(lesson))))
+    for number, notebook in enumerate(notebooks):
+        submit(course, f"s{number}", notebook, lesson)
+    return notebooks
 
 
 def earlier_release(name, folder):

@@ -1,17 +1,16 @@
 """`marginlab grade` on 100 submissions of lesson 1, beside stock nbgrader on a sample of them."""
 
-from tests.benchmarks.measuring import header, new_course, row, time_command
-from tests.benchmarks.throughput import SIZE, handed_in
+from tests.benchmarks.measuring import handed_in, header, new_course, row, time_command
 from tests.support.courses import STOCK_CONFIG
 from tests.support.notebooks import LESSON
 
-SAMPLE, TARGET = 20, 30
+SIZE, SAMPLE, TARGET = 100, 20, 30
 
 
 def measure(folder):
     ours, stock = (new_course("marginlab", folder / name) for name in ("ours", "stock"))
     (stock.root / "nbgrader_config.py").write_text(STOCK_CONFIG)
-    handed_in(ours, LESSON)
+    handed_in(ours, LESSON, SIZE)
     handed_in(stock, LESSON, SAMPLE)
     now = time_command(ours, "marginlab", "grade")[0]
     # The second run finds nothing to do, which gives the start-up. That is counted once.

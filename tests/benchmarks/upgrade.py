@@ -4,8 +4,14 @@ import shutil
 import statistics
 
 from marginlab_grader.course.folder import Course
-from tests.benchmarks.measuring import earlier_release, header, new_course, row, time_command
-from tests.benchmarks.throughput import handed_in
+from tests.benchmarks.measuring import (
+    earlier_release,
+    handed_in,
+    header,
+    new_course,
+    row,
+    time_command,
+)
 from tests.support.courses import read_csv
 from tests.support.notebooks import LESSON
 

@@ -403,7 +403,7 @@ def test_edits_that_loop_or_allocate_are_survived():
 
 
 def test_an_interrupt_stops_the_search(monkeypatch):
-    def interrupted(search):
+    def interrupted(search, may_combine):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(find.Search, "run", interrupted)

@@ -15,6 +15,7 @@ from typing import Any
 from marginlab_grader.batch import worker
 from marginlab_grader.course.folder import Course
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.plumbing.installed import grader_digest
 
 
 def usable_cores() -> int:
@@ -57,6 +58,7 @@ def local_pool(course: Course, jobs: int) -> Iterator[tuple[Executor, int]]:
     # A fork need not import anything, but is safe only on Linux and with no other thread.
     if may_fork := sys.platform == "linux" and threading.active_count() == 1:
         importlib.import_module("marginlab_grader.autograding.assignment")
+        grader_digest()
     context = multiprocessing.get_context("fork" if may_fork else "spawn")
     pool = ProcessPoolExecutor(jobs, context, _start_worker)
     try:

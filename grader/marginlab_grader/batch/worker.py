@@ -16,7 +16,9 @@ from marginlab_grader.sandbox.launch import Sandbox
 
 if TYPE_CHECKING:
     from marginlab_grader.autograding.grade import Autograded
+    from marginlab_grader.autograding.lone_answers import LoneAnswer
     from marginlab_grader.autograding.task import Task
+    from marginlab_grader.course.result import ExerciseResult
 
 
 @cache
@@ -52,3 +54,10 @@ def do_job(
     tasks = _unpack(kept)
     run = assignment.explain_attempt if explain else assignment.grade_attempt
     return run(tasks, content, own_sandbox(tasks[0].limits, course_root), files)
+
+
+def explain_answer(kept: KeptTasks, answer: "LoneAnswer", course_root: str) -> "ExerciseResult":
+    from marginlab_grader.autograding.lone_answers import explain_alone
+
+    tasks = _unpack(kept)
+    return explain_alone(tasks, answer, own_sandbox(tasks[0].limits, course_root))

@@ -134,7 +134,7 @@ class Push:
         self._current, self._standings, self._assignment = current, standings, assignment
         self._link, self._overwrite = link, overwrite
         self._has_policy = standings.deadlines.has_policy
-        add_leads(current.course, standings)
+        add_leads(current, standings)
         self._with_their_group: dict[str, list[str]] = {}
         self._excused: set[str] = set()  # once the plan is carried out
         self._not_yet_excused: set[str] = set()

@@ -2,7 +2,6 @@
 
 import sqlite3
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -55,6 +54,8 @@ app.add_typer(canvas.commands, name="canvas", rich_help_panel=_panel("canvas"))
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib import metadata
+
         print(f"marginlab {metadata.version('marginlab')} (grader {grader_digest()[:12]})")
         raise typer.Exit
 

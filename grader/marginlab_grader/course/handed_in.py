@@ -73,7 +73,7 @@ def weigh(entry: str, name: str, content: bytes, expected: Expected, serial: int
     if place is None or place[0] != expected.lesson:
         file.kind, file.problem = OTHER_LESSON, describe_lesson(place)
         return file
-    answered = set()
+    answered = set[str]()
     for cell in notebook["cells"]:
         text = cell["source"].strip()
         if cell["cell_type"] == "code":

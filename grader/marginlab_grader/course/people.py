@@ -5,7 +5,7 @@ means. `lookalikes` finds the ids that neither could join, and that may still be
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -135,12 +135,25 @@ def lookalikes(roster: Roster, ids: Iterable[str]) -> dict[str, list[str]]:
             for sign in _plain_forms(person) | key | _ids_with_letters(person):
                 sharing[sign].append(student)
     found = defaultdict(list)
-    for one, other in sorted({pair for each in sharing.values() for pair in combinations(each, 2)}):
+    pairs = {
+        pair for each in sharing.values() if each[1:] for pair in _with_no_other_id(each, people)
+    }
+    for one, other in sorted(pairs):
         are_two = {one, other} <= listed or _moodle_lists_both(roster, one, other)
         if not (are_two or _are_told_apart(people[one], people[other])):
             found[one].append(other)
             found[other].append(one)
     return dict(found)
+
+
+def _with_no_other_id(students: list[str], people: dict[str, Person]) -> Iterator[tuple[str, str]]:
+    """The pairs that may agree on a kind of id that all of them have. So namesakes cost little."""
+    kinds = sorted(set.intersection(*(set(people[each].ids) for each in students)))
+    by_ids = defaultdict(list)
+    for student in students:
+        by_ids[tuple(loose(people[student].ids[kind]) for kind in kinds)].append(student)
+    for alike in by_ids.values():
+        yield from combinations(alike, 2)
 
 
 def _moodle_lists_both(roster: Roster, one: str, other: str) -> bool:

@@ -5,11 +5,13 @@ import re
 import symtable
 import warnings
 from contextlib import suppress
+from functools import lru_cache
 
 from marginlab.live.cells import names_defined as names_defined
 
 
-def names_answered(code: str) -> set[str]:
+@lru_cache(maxsize=512)
+def names_answered(code: str) -> frozenset[str]:
     """The names that `code` defines as something more than an untouched stub."""
     names = names_defined(code)
     if "NotImplementedError" not in code:

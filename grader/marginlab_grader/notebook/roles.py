@@ -30,6 +30,7 @@ Role = Literal[
 OUR_TEST_LINES = re.compile(
     r"^(check\(.*\)|hidden_points\(.*\)|from marginlab_grader\.hidden import .*|#.*)[ \t]*$", re.M
 )
+STUDENTS_CODE = ("answer", "own")
 
 
 @dataclass(frozen=True)
@@ -98,3 +99,8 @@ def needs_a_public_run(cells: list[Cell], exercises: list[str]) -> bool:
     """Whether feedback has outputs to show: of a plain test, or of code that a person marks."""
     code = [cell for cell in cells if cell["cell_type"] == "code"]
     return not exercises or any(role_of(c, exercises) in ("plain test", "written") for c in code)
+
+
+def role_in(autograded: Cell) -> str:
+    """The role that grading gave one of a graded notebook's cells."""
+    return str(autograded["metadata"].get("marginlab", {}).get("role"))

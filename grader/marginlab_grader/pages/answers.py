@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.course.submission import SECRET_FILE
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
-from marginlab_grader.pages.cells import STUDENTS_CODE, ShownCell, role_in
+from marginlab_grader.notebook.roles import STUDENTS_CODE, role_in
+from marginlab_grader.pages.cells import ShownCell
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.record.contents import Record
 from marginlab_grader.record.kept_files import read_file

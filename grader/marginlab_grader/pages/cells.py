@@ -13,7 +13,6 @@ from marginlab_grader.notebook.outputs import printed_by, rich_outputs
 from marginlab_grader.notebook.sanitise import as_typed
 
 MOST_COLOURED = 20_000  # characters. Pasted data would take seconds to colour
-STUDENTS_CODE = ("answer", "own")
 _PYTHON, _SPANS = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
 
 
@@ -35,10 +34,6 @@ class ShownCell:
             drawn=rich_outputs(cell),
             pictures=cell.get("attachments") or {},
         )
-
-
-def role_in(cell: Cell) -> str:
-    return str(cell["metadata"].get("marginlab", {}).get("role"))
 
 
 def lines_of(code: str) -> list[str]:

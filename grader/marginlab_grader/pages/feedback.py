@@ -12,7 +12,8 @@ from marginlab_grader.batch.leads import add_leads, public_cells
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.submission import SECRET_FILE, TIMESTAMP_FILE
 from marginlab_grader.notebook.definitions import names_answered
-from marginlab_grader.pages.cells import STUDENTS_CODE, ShownCell, role_in
+from marginlab_grader.notebook.roles import STUDENTS_CODE, role_in
+from marginlab_grader.pages.cells import ShownCell
 from marginlab_grader.pages.feedback_zips import feedback_zip
 from marginlab_grader.pages.sections import sections_of, to_look_at_first
 from marginlab_grader.pages.templating import template
@@ -41,7 +42,7 @@ def write_feedback(
     for lesson in lessons:
         with opened(course) as current:
             standings, pages = current.standings(lesson), {}
-            add_leads(course, standings, advance)
+            add_leads(current, standings, advance)
             attempts = (card.attempt for work in standings.works for card in work.cards)
             has_an_exchange = any(SECRET_FILE in each.files for each in attempts)
             for row in standings.students:

@@ -9,7 +9,8 @@ from marginlab_grader.course.result import ExerciseResult
 from marginlab_grader.notebook.cells import TEST_PREFIX, Cell, grade_id
 from marginlab_grader.notebook.definitions import names_answered
 from marginlab_grader.notebook.outputs import rich_outputs
-from marginlab_grader.pages.cells import STUDENTS_CODE, ShownCell, lines_of, role_in
+from marginlab_grader.notebook.roles import STUDENTS_CODE, role_in
+from marginlab_grader.pages.cells import ShownCell, lines_of
 from marginlab_grader.standings.rows import LessonStandings, Standing
 from marginlab_grader.standings.scorecards import CellMark
 

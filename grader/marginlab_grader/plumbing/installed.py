@@ -3,7 +3,6 @@
 import os
 import re
 from functools import cache
-from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,6 +28,8 @@ def package_files(packages: tuple[str, ...] = PACKAGES) -> dict[str, bytes]:
 
 def requirements() -> dict[str, str]:
     """What pyproject.toml declares, without the extras, by package name."""
+    from importlib import metadata  # slow, and few commands need it
+
     declared = [line for line in metadata.requires("marginlab") or [] if "extra ==" not in line]
     return {re.split(r"[^\w-]", line)[0]: line for line in declared}
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from marginlab_grader.notebook.cells import (
 )
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.notebook.outputs import rich_outputs
+from marginlab_grader.notebook.roles import role_in
 from marginlab_grader.notebook.sanitise import as_typed
 from marginlab_grader.plumbing.files import digest
 from marginlab_grader.plumbing.stored import as_json
@@ -55,13 +57,13 @@ def _answers(
     """What a manual mark on each cell belongs to, and so follows into another attempt."""
     own = {attempt.notebook, SECRET_FILE, *(f"{name}.ipynb" for name in notebooks)}
     helpers = {name: each for name, each in attempt.files.items() if name not in own}
-    theirs = [cell for cell in cells if _role(cell) in STUDENTS_OWN]
+    theirs = [cell for cell in cells if role_in(cell) in STUDENTS_OWN]
     everything = _digest(attempt.files if result.cause else [list(map(_text, theirs)), helpers])
-    code = [_Code(cell) for cell in theirs if cell["cell_type"] == "code"]
+    code = [_code_of(cell["source"]) for cell in theirs if cell["cell_type"] == "code"]
     not_in_its_cell = {*result.blank, *result.elsewhere, *result.not_given}
     answers, above = {}, ""
     for cell in cells:
-        name, role = grade_id(cell), _role(cell)
+        name, role = grade_id(cell), role_in(cell)
         if not any(map(nbgrader_of(cell).get, ("grade", "solution", "task"))):
             continue
         exercise = name.removeprefix(TEST_PREFIX)
@@ -80,8 +82,9 @@ def _answers(
 class _Code:
     """A cell of the student's, and every name that running it could set or change."""
 
-    def __init__(self, cell: Cell) -> None:
-        self.text = _text(cell)[0]
+    def __init__(self, source: str) -> None:
+        lines = (re.sub(r"(?<=\S)[ \t]+", " ", line.rstrip()) for line in source.split("\n"))
+        self.text = "\n".join(filter(None, lines))
         self.names = words(self.text)
         outside = FUNCTION.sub(r"\1 =\n", f"{self.text}\n")
         setting = re.findall(r"(?m)^.*\b(?:import|for|with|def|class)\b.*|^[^=\n]*=", outside)
@@ -89,11 +92,14 @@ class _Code:
         self.sets_anything = bool(re.search(r"import \*|%run|\bglobal\b|\bexec\(", self.text))
 
 
+_code_of = lru_cache(maxsize=512)(_Code)  # most cells are the same in every notebook
+
+
 def _reached(start: str, code: list[_Code], helpers: dict[str, str]) -> list[object]:
     """The cells and files that some text relies on. When in doubt, a cell is taken."""
-    names, reached = words(start), list[_Code]()
-    while new := [c for c in code if c not in reached and (c.sets & names or c.sets_anything)]:
-        reached += new
+    names, reached = set(words(start)), set[_Code]()
+    while new := {c for c in code if c.sets_anything or not c.sets.isdisjoint(names)} - reached:
+        reached |= new
         names = names.union(*(each.names for each in new))
     uses_files = any(words(PurePosixPath(name).stem) <= names for name in helpers)
     return [start, [each.text for each in code if each in reached], helpers if uses_files else {}]
@@ -111,12 +117,7 @@ def _text(cell: Cell) -> tuple[str, object]:
     """Apart from spacing, except that code keeps its lines and their indentation."""
     if cell["cell_type"] != "code":
         return " ".join(as_typed(cell).split()), cell.get("attachments") or {}
-    lines = (re.sub(r"(?<=\S)[ \t]+", " ", line.rstrip()) for line in cell["source"].split("\n"))
-    return "\n".join(filter(None, lines)), {}
-
-
-def _role(cell: Cell) -> str:
-    return str(cell["metadata"].get("marginlab", {}).get("role"))
+    return _code_of(cell["source"]).text, {}
 
 
 def _digest(value: object) -> str:

@@ -5,6 +5,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 from typing import Any
 
 Cell = dict[str, Any]  # with a `cell_type`, a `metadata` dict, and its `source` as one string
@@ -46,10 +47,11 @@ def words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
 
 
-def names_defined(code: str) -> set[str]:
+@lru_cache(maxsize=512)  # the grader meets the same cells in every notebook
+def names_defined(code: str) -> frozenset[str]:
     """By pattern and not by parsing, so that a cell with a syntax error still counts."""
     imported = re.findall(r"\w+", " ".join(IMPORTS.findall(code)))
-    return {function or variable for function, variable in DEFINES.findall(code)}.union(imported)
+    return frozenset([*(function or name for function, name in DEFINES.findall(code)), *imported])
 
 
 def names_asked_for(given: Cell) -> set[str]:

@@ -7,6 +7,7 @@ import symtable
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -104,11 +105,12 @@ def notebook_of(frame: FrameType) -> dict[str, Any]:
     return names.notebook if isinstance(names, Variables) else names
 
 
-def names_set_by(code: str) -> set[str]:
+@lru_cache(maxsize=512)
+def names_set_by(code: str) -> frozenset[str]:
     with (
         suppress(SyntaxError, ValueError, RecursionError),
         warnings.catch_warnings(action="ignore"),
     ):
         symbols = symtable.symtable(code, "<cell>", "exec").get_symbols()
-        return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
-    return set()
+        return frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported())
+    return frozenset()

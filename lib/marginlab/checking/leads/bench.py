@@ -24,6 +24,7 @@ from marginlab.checking.time_limit import OUT_OF_TIME, OutOfTime
 
 MOST_TURNS = 20_000  # of all loops together, in one call
 CALL_SECONDS = 0.15  # stops a loop that doubles something long before its turns are used up
+CLOCK_EVERY = 4  # turns. Reading the clock costs as much as a short turn
 EXTRA_MEMORY = 2**30
 RAN, SHAPED, PASSED = "it ran", "its shapes are right", "it passed"
 KNOWN = "it is right but for one known mistake"
@@ -56,7 +57,8 @@ class Bench:
 
     def _turn(self, value: object = None) -> object:
         self.turns += 1
-        if self.turns > self._most_turns or time.thread_time() > self._ends:
+        is_late = self.turns % CLOCK_EVERY == 0 and time.thread_time() > self._ends
+        if self.turns > self._most_turns or is_late:
             raise OutOfTurns
         return value
 

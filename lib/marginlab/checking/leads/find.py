@@ -26,6 +26,7 @@ from marginlab.checking.outcome import Outcome
 from marginlab.checking.time_limit import OutOfTime, time_limit
 
 SEARCH_SECONDS = 1.1  # of processor time; the search looks at the clock between edits
+KNOWN_MISTAKE_SECONDS = 0.55  # the student gets its question, with or without a line
 OVERRUN_SECONDS = 0.2  # after this much more, an edit that hangs is broken off
 
 
@@ -47,7 +48,8 @@ def find_lead(
         if not program.may_run:
             return lead
         bench = Bench(key, program)
-        search = Search(bench, key.cases[verdict.shown], SEARCH_SECONDS)
+        seconds = KNOWN_MISTAKE_SECONDS if verdict.diagnosis else SEARCH_SECONDS
+        search = Search(bench, key.cases[verdict.shown], seconds)
         clue = _best_clue(bench, search, verdict, bool(from_outputs(key, outcomes, verdict)))
         if verdict.stage in ("wrong value", "not finite"):  # or the report is about another fault
             lead.parting = _parting(bench, search.start.merits)
@@ -74,7 +76,7 @@ def _best_clue(bench: Bench, search: Search, verdict: Verdict, is_explained: boo
         if clue := symptoms.plain_fault(trace, stage) or symptoms.unmeant_table(bench, trace):
             return clue
         block = None if is_explained else wrong_block(bench, trace)
-        search.run()
+        search.run(may_combine=not is_explained)  # then only one edit can name a line
     if trace is None:
         return None
     repair = repaired(program, search, is_explained)
@@ -84,7 +86,7 @@ def _best_clue(bench: Bench, search: Search, verdict: Verdict, is_explained: boo
         symptoms.shared_array(trace, repair)
         or repair
         or symptoms.bad_ending(program, trace, stage)
-        or partly_repaired(search)
+        or (None if is_explained else partly_repaired(search))
         or symptoms.raising_line(trace)
         or (symptoms.overflow(trace) if stage == "not finite" else None)
     )

@@ -72,6 +72,9 @@ class Program:
             for offset, line in enumerate(own):
                 helper = "" if name == self.name else name
                 self.lines[tree.lineno + offset] = Line(first + offset, line.strip(), helper)
+            tree.returns = None  # annotations are never run, and would slow each edit's compiling
+            for argument in tree.args.args:
+                argument.annotation = None
             self.functions.append(tree)
 
     def _copy_names(self, names: set[str], notebook: dict[str, Any]) -> None:
@@ -84,8 +87,10 @@ class Program:
             self.names[name] = value
 
     def _like(self, original: Any, code: CodeType) -> FunctionType:
-        function = FunctionType(code, self.names, None, copy.deepcopy(original.__defaults__))
-        function.__kwdefaults__ = copy.deepcopy(original.__kwdefaults__)
+        function = FunctionType(code, self.names)
+        if original.__defaults__ or original.__kwdefaults__:
+            function.__defaults__ = copy.deepcopy(original.__defaults__)
+            function.__kwdefaults__ = copy.deepcopy(original.__kwdefaults__)
         return function
 
     def build(self, functions: list[ast.FunctionDef] | None = None) -> Callable[..., Any]:
@@ -122,8 +127,8 @@ def statements_setting(tree: ast.AST, names: set[str]) -> list[ast.stmt]:
 
 
 def call_of(name: str, like: ast.AST, *arguments: ast.expr) -> ast.Call:
-    function = ast.copy_location(ast.Name(name, ast.Load()), like)
-    return ast.copy_location(ast.Call(function, list(arguments), []), like)
+    place = {each: getattr(like, each) for each in like._attributes}
+    return ast.Call(ast.Name(name, ast.Load(), **place), list(arguments), [], **place)
 
 
 @contextmanager

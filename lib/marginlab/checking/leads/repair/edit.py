@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 
@@ -35,10 +36,10 @@ class Edit(NamedTuple):
     @contextmanager
     def made(self, numbered: bool = False) -> Iterator[None]:
         """With `numbered`, new expressions take the line of the old, so they can be edited too."""
-        undo = []
+        undo, parse = [], parsed if numbered else _parsed_once
         try:
             for slot, new in self.changes:
-                node = parsed(new) if isinstance(new, str) else new
+                node = parse(new) if isinstance(new, str) else new
                 undo.append((slot, slot.swap(node)))
                 if numbered and isinstance(node, ast.expr):
                     on_line(node, undo[-1][1].lineno)
@@ -51,6 +52,9 @@ class Edit(NamedTuple):
 def parsed(text: str) -> ast.expr:
     node: Any = ast.parse(f"_[{text}]", mode="eval").body  # so that a slice is one too
     return node.slice
+
+
+_parsed_once = lru_cache(maxsize=4096)(parsed)  # for a tree that nothing will change
 
 
 def on_line(tree: Any, line: int) -> Any:

@@ -48,8 +48,11 @@ class Search:
         self.repairs: list[Attempt] = []  # each passes every case
         self.partial: list[Attempt] = []  # each is one edit that gains on the answer
         self.start = Attempt((), [])
+        self._may_combine = True
 
-    def run(self) -> None:
+    def run(self, may_combine: bool) -> None:
+        """`may_combine` lets a second edit build on a first."""
+        self._may_combine = may_combine
         answer, turns = self._bench.program.build(), MOST_TURNS
         for case in self.cases:
             outcome = self._bench.run(answer, case, turns)
@@ -73,7 +76,7 @@ class Search:
                     (self.repairs if attempt.passes else gains).append(attempt)
                     if not base.edits and not attempt.passes:
                         self.partial.append(attempt)
-            for attempt in [] if base.edits else _most_promising(gains):
+            for attempt in _most_promising(gains) if self._may_combine and not base.edits else []:
                 # Two edits that make up for each other must not come before one that is right.
                 if self.is_sure(attempt, aim=PASSED) or most >= ROUNDS[1]:
                     gains = [each for each in gains if each.merits != attempt.merits]
