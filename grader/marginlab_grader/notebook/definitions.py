@@ -6,13 +6,15 @@ import symtable
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from marginlab.live.cells import names_defined as names_defined
 
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def names_answered(code: str) -> set[str]:
+@lru_cache(maxsize=512)
+def names_answered(code: str) -> frozenset[str]:
     """The names that `code` defines as something more than an untouched stub."""
     names = names_defined(code)
     if "NotImplementedError" not in code:
