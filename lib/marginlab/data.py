@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
@@ -108,6 +109,14 @@ def island(n: int, seed: int = 0) -> Dataset:
     return Dataset(X, np.where(np.hypot(*X.T) + rng.normal(0, 0.25, n) < 1.4, 1, -1))
 
 
+def screening(n: int, seed: int = 0) -> Dataset:
+    """Two simulated blood measurements of healthy (-1) and ill (+1) people. One in 20 is ill."""
+    rng = np.random.RandomState(seed)
+    y = rng.permutation(np.where(np.arange(n) % 20 == 0, 1, -1))
+    X = rng.normal(size=(n, 2)) + np.outer(y == 1, [1.5, 1.0])
+    return Dataset(X, y, ("measurement 1 (s.d.)", "measurement 2 (s.d.)"), ("healthy", "ill"))
+
+
 def reviews(n_train: int = TRAINING_REVIEWS, n_words: int = 2000) -> tuple[Dataset, Dataset]:
     """Training and held-out film reviews, negative (-1) or positive (+1), as bags of words.
 
@@ -144,6 +153,15 @@ def untouched_reviews(training: Dataset) -> Dataset:
     texts, y = _review_texts()
     bags = CountVectorizer(binary=True, vocabulary=training.features).transform(texts[TEST_REVIEWS])
     return replace(training, X=bags.astype(float).toarray(), y=y[TEST_REVIEWS])
+
+
+def raw_reviews(rows: Iterable[int]) -> tuple[list[str], Labels]:
+    """The texts and the labels of the reviews with these row numbers, from 0 to 9,999.
+
+    Train only on the first 6,000, since the others are for testing.
+    """
+    (texts, y), rows = _review_texts(), list(rows)
+    return [texts[row] for row in rows], y[rows]
 
 
 def _review_texts() -> tuple[list[str], Labels]:

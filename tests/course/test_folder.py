@@ -23,6 +23,12 @@ def test_settings_as_notepad_saves_them(tmp_path):
         course.lessons(["1"])
 
 
+def test_a_course_with_its_own_lesson_8_keeps_that_number(course):
+    assert course.lessons(["8"]) == [LESSONS[7]]
+    write_atomically(course.root / "solutions/08_words/08_words.ipynb", "{}")
+    assert course.lessons(["8", "evaluation"]) == ["08_words", LESSONS[7]]
+
+
 def test_lessons_are_found_and_stray_notebooks_are_no_part_of_them(course):
     names = ["ps1/b", "ps1/a", "ps1/a-Copy1", "ps1/Untitled", f"{LESSON}/my backup", "notes/.draft"]
     for name in names:

@@ -38,10 +38,11 @@ def test_there_are_other_right_answers_and_known_mistakes(lesson, exercise):
 def test_hidden_cases_are_the_visible_kinds_with_other_numbers(lesson, exercise):
     public, hidden = public_key(lesson).exercises[exercise.name], exercise_key(exercise, "a")
     assert [(c.kind, c.edge) for c in hidden.cases] == [(c.kind, c.edge) for c in public.cases]
-    table = {repr(case.arguments.values()): case.expected.values for case in public.cases}
+    table = {repr(case.arguments.values()): case.expected for case in public.cases}
 
     def from_the_table(*arguments):
-        values = table[repr(dict(enumerate(arguments)).values())]
+        expected = table[repr(dict(enumerate(arguments)).values())]
+        values = expected.values or expected.data
         return values if len(values) > 1 else values[0]
 
     assert try_answer(public, from_the_table)[1].credit > 0

@@ -10,12 +10,14 @@ from marginlab.checking.key import public_lessons
 from marginlab_grader.exercises import exercises_of
 
 each_lesson = pytest.mark.parametrize("lesson", public_lessons())
+# One that needs a time limit of its own is too slow for these, and has its own tests.
 each_exercise = pytest.mark.parametrize(
     ("lesson", "exercise"),
     [
         pytest.param(lesson, exercise, id=f"{lesson}-{name}")
         for lesson in public_lessons()
         for name, exercise in exercises_of(lesson).items()
+        if not exercise.seconds
     ],
 )
 

@@ -16,6 +16,8 @@ from filelock import FileLock, Timeout
 from marginlab_grader.course.autotests import with_autotests
 from marginlab_grader.course.lessons import (
     EXERCISES_FILE,
+    LESSONS,
+    LESSONS_OF_1_1,
     lessons_in,
     notebooks_in,
     topic_of,
@@ -151,6 +153,8 @@ class Course:
                 if name.zfill(2) == each.partition("_")[0]
                 or name.casefold() in (each.casefold(), topic_of(each).casefold())
             ]
+            # A course may have had its own lesson 8 before marginlab did, and keeps that number.
+            found = [each for each in found if each not in LESSONS[LESSONS_OF_1_1:]] or found
             if len(found) > 1:
                 raise UserError(f"{word!r} could be {' or '.join(found)}. Give the whole name.")
             if not found:

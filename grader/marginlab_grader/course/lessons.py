@@ -60,3 +60,4 @@ def notebook_in(folder: Path, lesson: str) -> Path:
 
 # Those that marginlab ships, each of which has a public key.
 LESSONS = tuple(sorted(path.stem for path in PUBLIC_KEYS.glob("*.json")))
+LESSONS_OF_1_1 = 7  # release 1.1 shipped this many of them

@@ -18,6 +18,7 @@ def faults_of_seed(lessons: list[str], seed: int) -> list[str]:
         f"seed {seed}, {fault}"
         for lesson in lessons
         for exercise in exercises_of(lesson).values()
+        if not exercise.seconds  # too slow for so many seeds; `make claims` tries it
         for fault in faults(exercise, exercise_key(exercise, str(seed)))
     ]
 
@@ -28,6 +29,7 @@ def main(lessons: Annotated[list[str] | None, typer.Argument()] = None, seeds: i
         by_seed = pool.map(partial(faults_of_seed, lessons), range(seeds))
         found = [fault for each in track(by_seed, "Seeds", total=seeds) for fault in each]
     exercises = [exercise for lesson in lessons for exercise in exercises_of(lesson).values()]
+    exercises = [exercise for exercise in exercises if not exercise.seconds]
     print(*found, sep="\n")
     print(
         f"{len(found)} faults in {seeds} seeds of {len(exercises)} exercises, with "

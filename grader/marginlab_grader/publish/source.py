@@ -14,6 +14,7 @@ import marginlab.arrays
 from marginlab.checking.report import FAILED, WAITING
 from marginlab.live.cells import id_of
 from marginlab.live.demonstrations import MARK
+from marginlab.live.display import NOT_TO_BE_STORED
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import (
     HOW_TO_WRITE,
@@ -117,3 +118,5 @@ def run_source(notebook: NotebookNode, folder: Path) -> None:
             if failed or output.get("name") == "stderr":
                 raise RuntimeError(f"A cell failed, or wrote to stderr:\n{cell.source}\n{output}")
             output.get("data", {}).pop(WIDGET, None)
+            if NOT_TO_BE_STORED in output.get("data", {}).get("text/html", ""):
+                output.data["text/html"] = "<i>Run this cell to read the reviews.</i>"

@@ -71,8 +71,8 @@ def explain(
     """What happened on the smallest failing input. `mend_first` are failing answers it calls."""
     total = len(key.cases)
     if verdict.shown is None:
-        notes = verdict.said.splitlines()
-        return Report(PASSED, f"{key.name}: all {total} cases pass", notes=notes)
+        cases = f"{total} cases" if total > 1 else "cases"
+        return Report(PASSED, f"{key.name}: all {cases} pass", notes=verdict.said.splitlines())
     if mend_first:
         names = " and ".join(f"`{name}`" for name in mend_first)
         note = f"It calls {names}, which does not pass yet. Mend that first, then check again."

@@ -8,6 +8,7 @@ from typing import Any
 
 from marginlab.checking.report import FAILED, PASSED, WAITING, Report
 
+NOT_TO_BE_STORED = "marginlab-not-stored"  # the class of HTML that holds another's text
 IN_ASCII = {
     **{PASSED: "[ok]", FAILED: "[x]", WAITING: "[ ]"},
     **{"−": "-", "‖": "||", "·": "*", "≤": "<=", "≥": ">=", "⟨": "<", "⟩": ">", "ᵀ": "^T"},

@@ -1,0 +1,1 @@
+"""The exercises of 08_evaluation."""
