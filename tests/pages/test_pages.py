@@ -10,6 +10,7 @@ import pytest
 from nbconvert.filters import markdown2html
 
 from marginlab_grader.authoring.keys import exercise_key
+from marginlab_grader.batch import worker
 from marginlab_grader.course.folder import Course
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.pages.feedback import write_feedback
@@ -20,6 +21,7 @@ from tests.support.notebooks import (
     LESSON,
     add,
     answering,
+    code,
     instructors_test,
     mistake,
     predict,
@@ -115,8 +117,11 @@ def test_feedback_opens_with_the_mark_and_folds_what_is_right(graded):
 
 
 def test_feedback_marks_the_line_in_place_and_shows_the_checks_picture(course, grade):
-    update = "def perceptron_update(w, b, x, y, r):\n    return w + step(x, y, r), b + r * y"
-    helper = "\n\ndef step(x, y, r):\n    return r * y * x * 3"
+    update = (
+        "def perceptron_update(w, b, x, y):\n"
+        "    if y * (w @ x + b) > 0:\n        return w, b\n    return w + step(x, y), b + y"
+    )
+    helper = "\n\ndef step(x, y):\n    return y * x * 3"
     work = solved(perceptron_update=update)
     add(work, "test_predict", nbformat.v4.new_code_cell(helper))
     submit(course, "a", work)
@@ -164,3 +169,26 @@ def test_the_report_lists_blanks_formgraders_flags_and_failures_with_no_diagnosi
     assert "2 predict : fail in a way of their own" in text
     assert "blank : nothing in it is answered" in text
     assert "d : a marker flagged it in Formgrader" in text
+
+
+def test_a_wrong_answer_is_searched_once_and_never_explained_by_a_classmates_run(
+    course, grade, monkeypatch
+):
+    wrong = predict("print('from', mine)", "return np.where(X @ w + b > 3, 1, -1)")
+    for student in "ab":
+        submit(course, student, solved(predict=NO_BIAS))
+    for student in "cd":
+        work = solved(predict=wrong)
+        submit(
+            course, student, add(work, "setup", code(f"globals()['mine'] = 'student {student}'"))
+        )
+    grade(course)
+    searched, explain = [], worker.explain_answer
+    monkeypatch.setattr(worker, "explain_answer", lambda *a: searched.append(a) or explain(*a))
+    write_feedback(course, [LESSON])
+    assert len(searched) == 2
+    assert all("<mark" in page_of(course, student) for student in "ab")
+    assert [re.findall(r"from student (\w)", page_of(course, each)) for each in "cd"] == [
+        ["c"],
+        ["d"],
+    ]

@@ -73,5 +73,5 @@ def _drawn(points: tuple[Row, ...], yours: Row, expected: Row, suffix: str) -> b
 
 def _room_for_lines(X: Matrix, lines: list[Row]) -> float:
     """Space around the examples that brings each line into view, unless it is very far off."""
-    gaps = [np.abs(X @ w + b).min() / np.hypot(*w) for *w, b in lines if any(w)]
+    gaps = [np.abs(X @ w + b).min() / np.linalg.norm(w) for *w, b in lines if any(w)]
     return LEAST_ROOM + max((gap for gap in gaps if gap < MOST_ROOM), default=0.0)
