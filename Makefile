@@ -57,8 +57,10 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("marginlab needs Python 3.11 or later: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 
-$(READY): pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet -e .
+# The same versions, but only of the packages that marginlab itself needs.
+$(READY): pyproject.toml requirements.txt | $(BIN)/pip
+	grep -v '^-e' requirements.txt > $(VENV)/pins.txt
+	$(BIN)/python -m pip install --quiet -c $(VENV)/pins.txt -e .
 	touch $@
 
 $(DEV_READY): pyproject.toml requirements.txt | $(BIN)/pip
