@@ -215,6 +215,6 @@ def test_a_kept_task_is_made_again_when_anything_that_it_came_from_changes(cours
             file.write(" " if path.suffix else "x")
         assert kept_tasks(course, LESSON) is None
         course_tasks(course, LESSON)
-    kept = course.private / "tasks" / f"{LESSON}.pickle"
+    kept = course.cache / LESSON / "tasks"
     kept.write_bytes(kept.read_bytes()[:-9])
     assert kept_tasks(course, LESSON) is None

@@ -156,7 +156,7 @@ def test_without_landlock_the_demo_runs_but_not_work_that_was_added_to_it(tmp_pa
 
     assert marginlab("demo", cwd=tmp_path).returncode == 0
     assert read_csv(tmp_path / "demo/marks.csv")[0]["total"] == "15"
-    for leads in tmp_path.glob("demo/.marginlab/leads/*/*"):
+    for leads in tmp_path.glob("demo/.marginlab/cache/*/leads/*"):
         leads.unlink()
     assert "It needs Landlock" in marginlab("feedback").stderr
     (tmp_path / "demo/submitted/1001/01_perceptron/helper.py").write_text("added = True")

@@ -146,7 +146,7 @@ def _file_repairs(content: bytes, notebook: Notebook, task: Task) -> list[str]:
 
 
 def _students_code(rebuilt: Rebuilt, files: Files) -> str:
-    """All that they wrote and that may run."""
+    """All the code that the student wrote and that may run."""
     texts = [cell.text for cell in rebuilt.cells if cell.is_students_code or cell.is_edited_demo]
     helpers = [content for name, content in files.items() if name.endswith((".py", ".ipynb"))]
     return "\n".join([*texts, *(content.decode(errors="replace") for content in helpers)])

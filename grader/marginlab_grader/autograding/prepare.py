@@ -52,7 +52,7 @@ def current_tasks(course: Course, lesson: str, newest_cases: bool = False) -> Ke
 def new_tasks(
     course: Course, declared: Declared, sources: dict[str, Notebook], newest_cases: bool = False
 ) -> list[Task]:
-    """Without the earlier releases. Nothing is recorded."""
+    """Make the tasks without their earlier releases, and record nothing."""
     lesson, signs, tasks = declared.lesson, course.signs(), []
     files = needed_by(sources.values(), files_beside(course, lesson))
     for name, source in sources.items():

@@ -98,7 +98,7 @@ def find_witnesses(
 def _in_doubt(
     lost: Mapping[str | RebuiltCell, Finding], cells: list[RebuiltCell]
 ) -> set[str | RebuiltCell]:
-    """Those whose failure could come of what the quick run left out."""
+    """The exercises and tests whose failure could come from what the quick run left out."""
     if not lost:
         return set()
     if any(ASKS_WHAT_EXISTS.search(cell.typed) for cell in cells):
@@ -123,20 +123,24 @@ def _may_have_done_harm(replay: Run, cells: list[RebuiltCell]) -> bool:
 
 
 def _keep(findings: Findings, subject: str | RebuiltCell, found: Finding) -> bool:
-    """Record it, unless an earlier run did better. On a tie, the run nearer the student's wins."""
+    """Record the finding if it is the best so far. Returns whether it is."""
     before = findings.best.get(subject)
-    if before and found.credit > before.credit and isinstance(subject, str):
-        findings.mended.append(subject)
-    if before and found.credit <= before.credit:
-        nearer = found.manner == "replay" or (
-            not (found.cause or found.errors) and found.is_witness(set())
-        )
-        if found.credit < before.credit or not nearer:
-            if found.manner == "replay" and before.credit < 1:
-                before.cause = before.cause or found.cause
-            return False
-    findings.best[subject] = found
-    return True
+    if before is None or _is_better(found, before):
+        if before and found.credit > before.credit and isinstance(subject, str):
+            findings.mended.append(subject)
+        findings.best[subject] = found
+        return True
+    if found.manner == "replay" and before.credit < 1:
+        before.cause = before.cause or found.cause  # only a replay may meet the missing thing
+    return False
+
+
+def _is_better(found: Finding, before: Finding) -> bool:
+    """On a tie, the run that is nearer to the student's own wins."""
+    if found.credit != before.credit:
+        return found.credit > before.credit
+    ran_cleanly = not (found.cause or found.errors) and found.is_witness(set())
+    return found.manner == "replay" or ran_cleanly
 
 
 def _of_exercise(manner: Manner, key: Key, tried: ExerciseRun, verdict: Verdict) -> Finding:

@@ -42,7 +42,7 @@ class CellRun:
 
     @property
     def failed(self) -> bool:
-        """By nbgrader's rule for a test."""
+        """Whether a test that ran so would fail, by nbgrader's rule."""
         return bool(self.error or self.stderr or self.stopped)
 
     @classmethod

@@ -83,7 +83,7 @@ def reach_verdicts(task: Task, runner: Runner, cells: list[RebuiltCell]) -> Verd
 
 
 def _behaviour(verdict: Verdict, outcomes: list[Outcome]) -> str:
-    """The same for answers that fail the same cases in the same way."""
+    """A digest that is equal for answers that fail the same cases in the same way."""
     failures = [
         (
             at,

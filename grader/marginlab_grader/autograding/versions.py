@@ -58,7 +58,7 @@ class Versions:
         self._elsewhere: dict[tuple[str, RebuiltCell], Findings] = {}
 
     def best(self) -> dict[str, Version]:
-        """By exercise. On a tie, the version at the check counts."""
+        """Each exercise's best version. On a tie, the version at the check counts."""
         versions = [Version(name, self._at_checks) for name in self._task.hidden]
         if end := next((c for c in reversed(self._runner.cells) if c.may_define_answers), None):
             lost = [each.name for each in versions if each.finding.credit < 1]

@@ -5,9 +5,9 @@ It points at the line at fault, and shows what a notebook draws when nothing hid
 
 from concurrent.futures import Executor, Future
 from copy import deepcopy
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec import Struct
 
 from marginlab_grader.batch.grade import Advance, as_done
@@ -16,9 +16,9 @@ from marginlab_grader.course.result import FAILS_IN_PUBLIC, ExerciseResult
 from marginlab_grader.notebook.cells import Cell, parse_notebook
 from marginlab_grader.notebook.joined import joined
 from marginlab_grader.notebook.roles import STUDENTS_CODE, needs_a_public_run, role_in
-from marginlab_grader.plumbing.files import write_atomically
+from marginlab_grader.plumbing.cache import Cached
 from marginlab_grader.plumbing.installed import grader_digest
-from marginlab_grader.plumbing.stored import as_json, read_if_sound
+from marginlab_grader.plumbing.stored import as_json
 from marginlab_grader.record.facts import Attempt, Grading
 from marginlab_grader.standings.rows import LessonStandings
 from marginlab_grader.steps.opening import OpenCourse
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 
 class SecondRun(Struct):
-    made_from: str
     exercises: dict[str, ExerciseResult]  # those that it explains
     notebooks: dict[str, str]  # those of the public run, if the lesson needs one
 
@@ -130,8 +129,9 @@ def _explain_alone(
         advance(grading.lesson, done, len(gradings))
 
 
-def _path(course: Course, grading: Grading) -> Path:
-    return course.private / "leads" / grading.lesson / f"{grading.student}.json"
+def _cached(course: Course, grading: Grading) -> Cached:
+    path = course.cache / grading.lesson / "leads" / grading.student
+    return Cached(path, grading.id + grader_digest())
 
 
 def _shows_a_public_case(exercise: ExerciseResult) -> bool:
@@ -149,10 +149,9 @@ def _write(
         if (first := grading.result.exercises.get(name)) and _shows_a_public_case(first)
         if _shows_a_public_case(each) and each.credit == first.credit
     }
-    second = SecondRun(grading.id + grader_digest(), explained, public)
-    write_atomically(_path(course, grading), as_json(second))
+    _cached(course, grading).write(as_json(SecondRun(explained, public)))
 
 
 def _read(course: Course, grading: Grading) -> SecondRun | None:
-    kept = read_if_sound(_path(course, grading), SecondRun)
-    return kept if kept and kept.made_from == grading.id + grader_digest() else None
+    kept = _cached(course, grading).read()
+    return msgspec.json.decode(kept, type=SecondRun) if kept else None

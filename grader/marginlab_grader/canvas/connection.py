@@ -90,7 +90,7 @@ def _is_throttled(response: requests.Response) -> bool:
 
 
 def cause_of(error: Exception) -> str:
-    """In our own words: a server's text, or a signed address, is not for logs."""
+    """Say why a request failed, without the server's text or a signed address."""
     causes: list[tuple[Any, str]] = [
         (InvalidAccessToken, f"Canvas refused the token in {TOKEN_VARIABLE}"),
         (RateLimitExceeded, "Canvas is still throttling requests; try again in a few minutes"),

@@ -32,7 +32,7 @@ from marginlab_grader.steps.opening import OpenCourse, opened
 def lessons_in_canvas(
     current: OpenCourse, lessons: list[str], tell: Callable[[list[str]], None]
 ) -> list[str]:
-    """Those that were pulled before, or that an assignment is named for."""
+    """The lessons that were pulled before, or that an assignment is named for."""
     with canvas_course(current.course) as remote:
         titles = {each.id: str(each.name) for each in remote.get_assignments()}
     found = [each for each in lessons if each in current.record.canvas or named_for(each, titles)]
@@ -136,7 +136,7 @@ class Download:
 
 
 def _fetch(submission: Any, file: dict[str, Any]) -> bytes | None:
-    """None if it never can be had. Any other failure ends the pull."""
+    """The file's content, or None if Canvas will never give it. Other failures end the pull."""
     if file.get("url") and (file.get("size") or 0) <= MOST_INNER_BYTES:
         with suppress(ResourceDoesNotExist, Forbidden, Unauthorized):
             return submission._requester.request("GET", _url=file["url"]).content

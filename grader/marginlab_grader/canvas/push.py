@@ -111,7 +111,7 @@ def _refuse_what_takes_no_points(assignment: Any) -> None:
 
 
 def _mark_in(submission: Any) -> Mark:
-    """As it was entered, before any deduction of Canvas's."""
+    """The mark as it was entered, before any deduction of Canvas's."""
     if getattr(submission, "excused", False):
         return EXCUSED
     score = getattr(submission, "entered_score", getattr(submission, "score", None))

@@ -9,9 +9,9 @@ from typing import Any
 
 from marginlab_grader.course.lessons import supporting_files
 from marginlab_grader.notebook.cells import Notebook, dump_notebook
+from marginlab_grader.plumbing.cache import Cached
 from marginlab_grader.plumbing.errors import UserError
-from marginlab_grader.plumbing.files import digest, write_atomically
-from marginlab_grader.plumbing.stored import read_if_sound
+from marginlab_grader.plumbing.files import digest
 
 
 def with_autotests(notebook: Notebook, folder: Path, kept: Path, config: Any) -> Notebook:
@@ -28,11 +28,11 @@ def with_autotests(notebook: Notebook, folder: Path, kept: Path, config: Any) ->
     if templates is None:
         raise UserError(f"solutions/{folder.name} has {sign} lines, but the course has no {name}.")
     inputs = [*map(str.encode, code), templates.read_bytes(), *supporting_files(folder).values()]
-    made_from = digest(*inputs)
-    if not (tests := (read_if_sound(kept, dict[str, list[str]]) or {}).get(made_from)):
-        tests = _run_nbgrader(notebook, folder, templates, settings)
-        write_atomically(kept, json.dumps({made_from: tests}))
-    cells = zip(notebook["cells"], code, tests, strict=True)
+    cached = Cached(kept, digest(*inputs))
+    if (made := cached.read()) is None:
+        made = json.dumps(_run_nbgrader(notebook, folder, templates, settings)).encode()
+        cached.write(made)
+    cells = zip(notebook["cells"], code, json.loads(made), strict=True)
     return notebook | {"cells": [c | {"source": new} if old else c for c, old, new in cells]}
 
 

@@ -18,7 +18,7 @@ NAMED_LIKE_ANSWERS = re.compile(
 
 
 def files_beside(course: Course, lesson: str) -> Files:
-    """Those that nbgrader's `ignore` and `include` let through."""
+    """The lesson's files that nbgrader's `ignore` and `include` let through."""
     config = nbgrader_config(course)
     ignored = setting(config, "CourseDirectory", "ignore", NBGRADER_IGNORES)
     included = setting(config, "CourseDirectory", "include", ["*"])

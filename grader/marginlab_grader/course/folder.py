@@ -59,6 +59,10 @@ class Course:
         """The folder for the record, the seed, the lock and backups."""
         return self.root / ".marginlab"
 
+    @property
+    def cache(self) -> Path:
+        return self.private / "cache"
+
     def backup_of(self, path: Path) -> Path:
         return self.private / "backup" / path.name
 
@@ -109,7 +113,7 @@ class Course:
         ends = [setting(config, "IncludeHeaderFooter", end, "") for end in ("header", "footer")]
         for name, notebook in written.items():
             notebook = with_header_and_footer(notebook, *(end and self.root / end for end in ends))
-            kept = self.private / "autotests" / lesson / f"{name}.json"
+            kept = self.cache / lesson / "autotests" / name
             whole[name] = with_autotests(notebook, self.folder(lesson), kept, config)
         return whole
 

@@ -25,7 +25,7 @@ NO_NOTEBOOK, DAMAGED_NOTEBOOK, OTHER_LESSON, THIS_LESSON = range(4)
 
 @dataclass(eq=False)
 class HandedIn:
-    """One file."""
+    """One file that a student handed in."""
 
     entry: str  # its name in the download
     name: str  # the student's name for it

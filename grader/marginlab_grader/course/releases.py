@@ -15,10 +15,11 @@ from marginlab_grader.course.limits import Limits
 from marginlab_grader.notebook.cells import Files, Notebook, dump_notebook
 from marginlab_grader.notebook.digests import content_digest, meaning_of
 from marginlab_grader.notebook.stamp import stamp
+from marginlab_grader.plumbing.cache import Cached
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import digest, write_atomically, write_if_missing
 from marginlab_grader.plumbing.installed import grader_digest
-from marginlab_grader.plumbing.stored import read_if_sound, read_stored
+from marginlab_grader.plumbing.stored import read_stored
 
 RELEASE_FORMAT = 1
 ONLY_SHOWN = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf", ".md")
@@ -53,7 +54,7 @@ class Releases:
         }
 
     def stored_keys(self) -> dict[str, Key]:
-        """The latest. There are none if the seed or exercises.py has changed since."""
+        """The latest hidden keys. There are none if the seed or exercises.py has changed."""
         latest = next((each for each in reversed(self.by_number.values()) if each.keys), None)
         if latest is None or latest.seed != self._seed:
             return {}
@@ -94,13 +95,13 @@ def given_notebook(course: Course, lesson: str, name: str, source: Notebook, rel
     as_set = sorted((section, each) for section, each in settings.items() if each)
     facts = [dump_notebook(stamped), repr(as_set), grader_digest()]
     made_from = digest(*(each.encode(errors="replace") for each in facts))
-    path = course.private / "stripped" / lesson / f"{name}.json"
-    if kept := (read_if_sound(path, dict[str, str]) or {}).get(made_from):
-        return kept
+    cached = Cached(course.cache / lesson / "stripped" / name, made_from)
+    if kept := cached.read():
+        return kept.decode()
     from marginlab_grader.notebook.strip import student_notebook
 
     text = student_notebook(lesson, source, release, settings)
-    write_atomically(path, json.dumps({made_from: text}))
+    cached.write(text.encode())
     return text
 
 

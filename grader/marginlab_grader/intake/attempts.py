@@ -11,7 +11,7 @@ from marginlab_grader.steps.opening import opened
 
 
 def list_attempts(course: Course, lesson: str, student: str, use: int | None) -> list[str]:
-    """With `use`, that one counts from now on, whatever comes later."""
+    """Describe a student's attempts. With `use`, that one counts from now on."""
     with opened(course) as current:
         record = current.record
         row = current.row(lesson, student)

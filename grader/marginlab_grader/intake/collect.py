@@ -41,7 +41,7 @@ class Collected:
     news: int  # attempts
 
     def summary(self) -> str:
-        """With only the entries that a person may have to see to."""
+        """The counts, and only the entries that a person may have to look at."""
         odd = [line for line in self.lines if line.fate == "refused" or line.why == NOBODYS]
         return f"{self.table(odd)} New or changed: {counted(self.news, 'attempt')}."
 

@@ -92,7 +92,7 @@ class Filing:
         return lines
 
     def _add_the_lms_word(self, files: list[HandedIn], owner: Owner) -> None:
-        """It replaces what the LMS said of the same hand-in before."""
+        """Note whether the LMS calls this hand-in late or a draft, replacing its last word."""
         digests, time = {digest(file.content) for file in files}, as_written(owner.time)
         for number, attempt in self._attempts.items():
             if owner.is_draft is not None and attempt.time == time and attempt.digest in digests:
@@ -114,7 +114,7 @@ class Filing:
         return Attempt(self.expected.lesson, self.student, NOTHING_READABLE, 0)
 
     def work(self) -> Work:
-        """As it stands before [late] or a partner has a say, which needs `grade`."""
+        """The student's work before [late] or partners are weighed, which needs `grade`."""
         real = [each for number, each in self._attempts.items() if number != NOTHING_READABLE]
         cards = [
             Scorecard(each, read_hand_in_time(each.written_time, self.course.timezone), 0)

@@ -130,7 +130,7 @@ def _teams(
 
 
 def _taken_for_a_person(roster: Roster, lesson: str, owner: Owner) -> str | None:
-    """With no worksheet, a group's folder cannot be told from a student's."""
+    """The id that this group's folder got when it came with no worksheet, if it did."""
     for id_, receipt in roster.receipts[lesson].items():
         is_its_folder = (receipt.lms_id, name_in(receipt.folder)) == (owner.lms_id, owner.name)
         if is_its_folder and id_ not in roster.listed and not roster.people[id_].identifiers:

@@ -109,7 +109,7 @@ def files_beside(notebook: HandedIn, hand_in: list[HandedIn], expected: Expected
 
 
 def is_safe(path: str) -> bool:
-    """As a path below a folder, on any system."""
+    """Whether the path stays below its folder on every system."""
     return not re.search(r"[:\\\x00-\x1f]|[^/]{200}", path)
 
 

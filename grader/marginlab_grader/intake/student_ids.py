@@ -32,7 +32,7 @@ class StudentIds:
         return {id_: person for id_, person in people.items() if not person.is_anonymous}
 
     def by_lms_id(self, system: str, owners: dict[str, Owner]) -> dict[str, str]:
-        """For systems whose ids hold from one assignment to the next."""
+        """Find the students of a system whose ids stay the same between assignments."""
         roster = self._roster
         listed = {id_ for each in roster.listed for id_ in roster.ids_of(roster.student_of(each))}
         newcomers = {key: _as_person(system, owner) for key, owner in owners.items()}

@@ -19,7 +19,7 @@ class Listed:
 
 
 def listed_in(sheet: Sheet, people: Sequence[tuple[int, Row, Person]]) -> dict[str, Listed]:
-    """By their ids, of which none may stand for two people."""
+    """The sheet's people by their ids. An id that stands for two people is refused."""
     listed: dict[str, Listed] = {}
     for number, row, person in people:
         if row == sheet.header:  # where two sections' lists were pasted together
@@ -39,7 +39,7 @@ def listed_in(sheet: Sheet, people: Sequence[tuple[int, Row, Person]]) -> dict[s
 def rows_by_student(
     listed: dict[str, Listed], standings: LessonStandings
 ) -> tuple[dict[str, list[Row]], list[str]]:
-    """And a note of those who were matched by name alone."""
+    """Each student's rows, and a note of those who were matched by name alone."""
     students = {row.student: row.person for row in standings.students}
     links = Links({key: each.person for key, each in listed.items()}, students).make()
     rows = {student: list[Row]() for student in students}

@@ -23,7 +23,7 @@ class Column:
 
 
 def named_for(lesson: str, titles: dict[int, str]) -> list[int]:
-    """Those whose title is the lesson's name, with its number or else without."""
+    """The columns whose title is the lesson's name, with its number or else without."""
     for name in (lesson, topic_of(lesson)):
         if found := [place for place, title in titles.items() if _words(title) == _words(name)]:
             return found

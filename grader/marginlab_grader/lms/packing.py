@@ -62,7 +62,7 @@ def is_tar(start: bytes) -> bool:
 
 
 def decompressor(start: bytes) -> Callable[[Any], Any] | None:
-    """It opens a path or a stream."""
+    """The function that opens a path or a stream which starts so, if it is compressed."""
     return next((opener for magic, opener in OPENERS.items() if start.startswith(magic)), None)
 
 

@@ -14,7 +14,7 @@ SETTINGS = ("grade", "solution", "task", "locked", "points")
 
 
 def content_digest(notebook: Notebook) -> str:
-    """Of all that an instructor can edit."""
+    """A digest of all that an instructor can edit in a notebook."""
     cells = [
         [
             cell["cell_type"],
@@ -45,7 +45,7 @@ def grading_digest(notebook: Notebook) -> str:
 
 @lru_cache(maxsize=256)
 def meaning_of(code: str) -> str:
-    """Without comments, layout, and the lines that marginlab put there."""
+    """The code without its comments, its layout, or the lines that marginlab put there."""
     code = OUR_TEST_LINES.sub("", SET_UP_CALL.sub("", code))
     try:
         with warnings.catch_warnings(action="ignore"):

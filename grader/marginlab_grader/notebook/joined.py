@@ -16,7 +16,7 @@ def cell_names(places: Iterable[Place]) -> dict[Place, str]:
 
 
 def places_in(notebooks: Mapping[str, Notebook]) -> list[Place]:
-    """Of the cells that take a mark or a comment."""
+    """The notebook and the id of each cell that takes a mark or a comment."""
     return [
         (name, grade_id(cell))
         for name, notebook in notebooks.items()

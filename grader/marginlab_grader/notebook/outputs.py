@@ -21,7 +21,7 @@ Output = dict[str, Any]
 
 @dataclass
 class SafeOutputs:
-    """Of one notebook."""
+    """Makes one notebook's outputs safe, and keeps them within the limit on their size."""
 
     bytes_left: int = MOST_BYTES
 
@@ -75,7 +75,7 @@ def rich_outputs(cell: Mapping[str, Any]) -> list[dict[str, str]]:
 
 
 def printed_by(cell: Mapping[str, Any]) -> str:
-    """All its other output."""
+    """An autograded cell's output as text, without its figures and tables."""
     texts = (
         each.get("text") or each.get("traceback") or each["data"].get("text/plain", "")
         for each in cell.get("outputs", [])

@@ -16,7 +16,7 @@ def read_source(path: Path) -> Notebook:
 
 
 def with_header_and_footer(notebook: Notebook, header: Path | str, footer: Path | str) -> Notebook:
-    """Each is "" if the course has none."""
+    """The notebook between the two. `header` or `footer` is "" if the course has none."""
 
     def cells_of(path: Path | str, name: str) -> list[Cell]:
         if path and not Path(path).is_file():

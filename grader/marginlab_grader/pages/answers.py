@@ -39,7 +39,7 @@ def slot_of(record: Record, lesson: str, student: str, cell: str) -> str:
 
 
 class Answers:
-    """Those of one graded attempt."""
+    """The answers of one graded attempt."""
 
     def __init__(
         self, current: OpenCourse, standings: LessonStandings, row: Standing, card: Scorecard
@@ -52,7 +52,7 @@ class Answers:
         self._names = rf"(?i)(?<!\w)(?:{names or '(?!)'})(?!\w)"
 
     def to(self, name: str) -> Answer | None:
-        """None if the attempt has nothing there for a person to mark."""
+        """The answer to a question, or None if there is nothing for a person to mark."""
         question, result = self._lesson.questions.get(name), self._grading.result
         place = next((at for at, cell in enumerate(self._cells) if grade_id(cell) == name), None)
         if place is None:

@@ -112,7 +112,7 @@ def feedback_page(
 
 
 def _is_worth_showing(code: str, row: Standing) -> bool:
-    """In a plain assignment an answer need not be a function."""
+    """Whether the code defines something. In a plain assignment, any code is shown."""
     return bool(names_answered(code)) or not (row.result and row.result.exercises)
 
 

@@ -21,7 +21,7 @@ from marginlab_grader.steps.opening import opened
 
 
 class NotApplied(Exception):
-    """The text says why."""
+    """A marker's mark cannot be used. The text says why."""
 
 
 def import_marks(course: Course, lesson: str, files: Sequence[Path]) -> list[str]:

@@ -27,7 +27,7 @@ ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def tidy(cell: str) -> str:
-    """Without the stray spaces and invisible marks that pasting leaves."""
+    """A cell without the stray spaces and invisible marks that pasting leaves."""
     return " ".join(INVISIBLE.sub("", cell).split())
 
 
@@ -49,7 +49,7 @@ def plain_id(cell: str) -> str:
 
 
 def as_text(cell: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would take it for a formula."""
+    """A cell with an apostrophe in front, if a spreadsheet would take it for a formula."""
     return f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
 
 
@@ -157,7 +157,7 @@ def _in_workbook(path: Path, find_header: FindHeader) -> Sheet | None:
 
 
 def _in_text(path: Path, content: bytes, find_header: FindHeader) -> Sheet | None:
-    """With the delimiter under which the header is widest."""
+    """Read the table with the delimiter under which its header is widest."""
     try:
         text, _ = webencodings.decode(content, "utf-8", errors="strict")
     except UnicodeDecodeError:

@@ -16,7 +16,7 @@ def make_console() -> Console:
 
 
 def printable(text: str) -> str:
-    """Without the control characters that would drive a terminal."""
+    """The text without the control characters that would drive a terminal."""
     return "".join(each if each.isprintable() or each == "\n" else "?" for each in text)
 
 

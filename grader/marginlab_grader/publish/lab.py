@@ -13,7 +13,7 @@ from marginlab_grader.plumbing.files import write_atomically, write_files, write
 
 
 def _lessons() -> list[Path]:
-    """From the course that the command is run in, or else as they ship."""
+    """The notebooks of the course that the command is run in, or else those that ship."""
     course = Path.cwd() if Path(SETTINGS_FILE).is_file() else shipped_files()
     return sorted((course / "notebooks").glob("*/*.ipynb"))
 

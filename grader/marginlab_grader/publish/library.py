@@ -17,7 +17,7 @@ IMPORTS_IT = re.compile(r"\b(from|import) marginlab\b")
 
 
 def library_for(lessons: list[ForStudents]) -> Files:
-    """With these lessons' keys alone. A plain assignment needs none of it."""
+    """The students' library with these lessons' keys alone. A plain assignment needs none."""
     lessons = [each for each in lessons if uses_the_library(each)]
     keys = [f"marginlab/keys/{each.lesson}.json" for each in lessons]
     files = {

@@ -73,7 +73,7 @@ def init_course(
 
 
 def machines_timezone() -> str | None:
-    """None if this machine does not name a zone that has rules."""
+    """This machine's time zone, or None if it names none that has rules."""
     with suppress(LookupError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
         return ZoneInfo(tzlocal.get_localzone_name() or "").key
     return None

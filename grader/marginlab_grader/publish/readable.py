@@ -23,13 +23,13 @@ class CannotLookInside(Exception):
 
 
 class Reader:
-    """For one file, with a limit on all that it unpacks to."""
+    """Reads the text in one file, with a limit on all that the file unpacks to."""
 
     def __init__(self) -> None:
         self._bytes_left = MOST_BYTES
 
     def texts(self, name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, str]]:
-        """Each with the path that leads to it."""
+        """Each piece of text in the file, with the path that leads to it."""
         try:
             if content.startswith(b"%PDF") or name.lower().endswith(".pdf"):
                 text, inner = _read_pdf(content)

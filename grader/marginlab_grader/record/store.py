@@ -48,7 +48,7 @@ def check_pages(database: sqlite3.Connection) -> None:
 
 
 def create_empty(path: Path) -> None:
-    """In place of any draft that a killed command left there."""
+    """Make a record with no facts, replacing any draft that a killed command left."""
     for each in (path.with_name(f"{path.name}-journal"), path):
         each.unlink(missing_ok=True)
     path.parent.mkdir(exist_ok=True)

@@ -14,7 +14,7 @@ MOST_DISPLAYS = 100
 
 
 class Displays(DisplayPublisher):
-    """Those of the cell that is running."""
+    """Keeps what the running cell displays."""
 
     shown: list[dict[str, str]]
     was_cut = False

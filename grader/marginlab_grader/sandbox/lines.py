@@ -25,7 +25,7 @@ class ByPolling:
         self._waking.register(pipe, select.POLLIN)  # the child waits, after its first line
 
     def next(self, seconds: float) -> bytes | None:
-        """None if no line came in that time; b"" once the pipe is closed."""
+        """The next line. It is None if none came in that time, and b"" once the pipe is closed."""
         deadline, searched = time.monotonic() + seconds, 0
         while not (end := self._unread.find(b"\n", searched) + 1):
             if not self._is_open or (searched := len(self._unread)) >= LONGEST:

@@ -47,7 +47,7 @@ class Spoiled:
                 self._causes[name] = inherited
 
     def did_not_run(self, statement: ast.stmt, cause: Cause) -> None:
-        """With no cause of its own, it has that of any spoiled name that it reads."""
+        """Spoil the names that it would have set. It may inherit a cause from a name it reads."""
         read = self.reached_by(statement)
         cause = cause if cause.kind else self._worst(read) or cause
         names = set(_bound_by(statement)) | set(filter(self._is_data, _altered_by(statement)))
@@ -112,7 +112,7 @@ def _bound_by(node: ast.AST) -> Iterator[str]:
 
 
 def _altered_by(statement: ast.stmt) -> Iterator[str]:
-    """As in `table[0] = …` and `table.append(…)`."""
+    """The names that a statement changes in place, as `table.append(…)` does."""
     for node in () if isinstance(statement, SCOPES) else ast.walk(statement):
         match node:
             case (

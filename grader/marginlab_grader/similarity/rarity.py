@@ -16,6 +16,9 @@ UNLIKE, ALIKE = 0.2, 0.6  # cosines: below one a likeness counts nothing, above 
 LARGEST_RING = 8
 ENOUGH_TO_MEASURE = 30  # students
 ROWS_AT_ONCE = 64  # they stay in the processor's cache
+# The rest were tuned on simulated classes.
+ABOVE_THE_USUAL = 1.5  # times as many shared traits as honest students have, which is still chance
+STRICTNESS = (2, 5)  # the power that lowers trust, for the most and the least original class
 FOR_TWICE_AS_MANY, MOST_EXCESS = 7.0, 20.0  # nats
 
 
@@ -97,29 +100,43 @@ class Rarity:
         return (share * np.log(self._size / rivals)).astype(np.float32)
 
     def _much_closer(self, near: csr_array, nearest: Scores) -> csr_array:
-        """Than students here are to their nearest, taking that to have an exponential tail."""
+        """The excess of pairs who are far closer than students usually are to their nearest.
+
+        The closeness of nearest students is taken to have an exponential tail.
+        """
         traits = self._unlisted.sum(axis=1)
         substance = (traits / self._few_traits - 1).clip(0, 1)
         if np.count_nonzero(substance) < ENOUGH_TO_MEASURE:
             return csr_array(near.shape)
         middle, high = np.quantile(nearest[substance > 0], [0.4, 0.8])
-        near.data = ((near.data - high) / max((high - middle) / np.log(3), 0.025)).clip(min=0)
+        # Three times as many lie above the first of these as above the second.
+        one_nat = max((high - middle) / np.log(3), 0.025)
+        near.data = ((near.data - high) / one_nat).clip(min=0)
         near = near.multiply(substance[:, None]).tocsr()
         return near.minimum(near.T)
 
     def _many_more_rare_traits(self) -> csr_array:
-        """Than students here share with anyone."""
+        """The excess of pairs who share far more rare traits than is usual in this class."""
         holders = self._holders
         is_rare = (holders > 1) & (holders <= largest_ring(self._size))
-        rare = self._unlisted[:, is_rare].multiply((holders[is_rare] - 1) ** -0.25).tocsr()
+        # A shared trait counts as one over the root of its other holders. Each side brings half.
+        weights = 1 / np.sqrt(holders[is_rare] - 1)
+        rare = self._unlisted[:, is_rare].multiply(np.sqrt(weights)).tocsr()
         shared = (rare @ rare.T).tocsr()
         shared.setdiag(0)
         usual = np.quantile(shared.max(axis=1).toarray(), honest_share(self._size))
-        # Where threes and fours are as common as ones and twos, twos come about by chance.
-        originality = np.sum(holders <= 2) / max(np.sum(holders <= 2 * LARGEST_RING), 1)
-        # The more so where few students write anything that is theirs alone.
-        conventional = np.mean(self._unlisted @ (holders == 1) == 0)
-        trust = originality ** (2 + 3 * conventional)
-        beyond = (shared.data / (self._few_traits + 1.5 * usual) - 1).clip(min=0)
-        shared.data = trust * (FOR_TWICE_AS_MANY * beyond).clip(max=MOST_EXCESS)
+        by_chance = self._few_traits + ABOVE_THE_USUAL * usual
+        times_more = (shared.data / by_chance - 1).clip(min=0)
+        excess = (FOR_TWICE_AS_MANY * times_more).clip(max=MOST_EXCESS)
+        shared.data = self._trust_in_rare_traits() * excess
         return shared
+
+    def _trust_in_rare_traits(self) -> float:
+        """From 0 to 1. It is low in a class where two students often share a trait by chance."""
+        holders = self._holders
+        # That happens where traits with several holders are as common as those with one or two.
+        originality = np.sum(holders <= 2) / max(np.sum(holders <= 2 * LARGEST_RING), 1)
+        # It happens more where few students write anything that is theirs alone.
+        share_with_nothing_own = np.mean(self._unlisted @ (holders == 1) == 0)
+        strictness = np.interp(share_with_nothing_own, [0, 1], STRICTNESS)
+        return float(originality**strictness)

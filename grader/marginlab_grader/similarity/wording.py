@@ -26,7 +26,7 @@ def comments_in(code: str) -> str:
 
 
 def typed_runs(code: str) -> set[Run]:
-    """With its names, but without its layout, style of quotes or comments."""
+    """Runs of the code's tokens, with its names but without layout, quotes or comments."""
     lines = COMMENT.sub("", code).replace("'", '"').splitlines()
     return {run for line in lines for run in runs(TOKEN.findall(line), 3)}
 

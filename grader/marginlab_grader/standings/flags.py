@@ -94,7 +94,7 @@ def _about_lateness(
 def _why_no_penalty(
     row: Standing, card: Scorecard, sources: Sources, standings: LessonStandings
 ) -> str:
-    """For work that may be late, where [late] could not be applied to it."""
+    """Say why [late] could not be applied to work that may be late."""
     attempt = card.attempt
     if attempt.written_time and not card.time:
         return "timestamp.txt holds no time that can be read one way, so no late penalty is applied"

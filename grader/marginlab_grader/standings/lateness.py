@@ -42,7 +42,7 @@ class Lateness:
         return (self.days - self.slip_days) * self.policy.percent_per_day * maximum / 100
 
     def arithmetic(self, earned: float, maximum: float) -> list[str]:
-        """In words for the student. Nothing, for work that was simply on time."""
+        """How the penalty was worked out, for the student. Work on time gets no lines."""
         after_due = seconds_between(self.due, self.time) > 0
         if not (after_due or self.extension):
             return []
@@ -118,13 +118,13 @@ class Deadlines:
         return max(due, self._own_due(student) or due)
 
     def extension(self, student: str) -> float:
-        """In days."""
+        """The student's extension, in days."""
         if (days := self._days_given_here(student)) is not None or self.due is None:
             return days or 0.0
         return round((self._due_for(student, self.due) - self.due) / DAY, 3)
 
     def lateness(self, student: str, time: datetime | None, slip_days_left: int) -> Lateness | None:
-        """None unless both the time and the due time are known."""
+        """How late that time is, or None unless both it and the due time are known."""
         if time is None or self.due is None:
             return None
         due = self._due_for(student, self.due)

@@ -58,7 +58,7 @@ def find_moves(record: Record, term: Term, time: str) -> list[Moved]:
 
 
 def _snapshot(row: Standing, standings: LessonStandings, before: Snapshot | None) -> Snapshot:
-    """With the last marks that were worked out, even if they are stale."""
+    """A standing with the last marks that were worked out, even if they are stale."""
     card = row.work.choice.counts if row.work else None
     if card and not card.grading and before:
         return replace(before, status=row.status)
@@ -190,7 +190,7 @@ def describe_moves(moves: list[Moved]) -> list[str]:
 
 
 def _needs_a_line(before: Snapshot, now: Snapshot, row: Standing) -> bool:
-    """All do, except a marker's work on a row that had no total yet."""
+    """Every move is listed, except a marker's work on a row that had no total yet."""
 
     def beyond_marking(each: Snapshot) -> object:
         automatic = {name: cell[:2] for name, cell in each.cells.items()}

@@ -160,7 +160,7 @@ class LessonStandings:
         return sum(self.points.values())
 
     def rubric_warnings(self) -> list[str]:
-        """None until a rubric has been used."""
+        """Warnings of rubrics that do not add up. There are none until a rubric is used."""
         is_used = any(mark.items for row in self.students for mark in row.marks.values())
         return rubric_warnings(self.lesson, self.source.questions) if is_used else []
 

@@ -40,7 +40,7 @@ class CellMark:
 
     @property
     def score(self) -> float | None:
-        """None while it is unmarked."""
+        """The points that count, or None while the cell is unmarked."""
         points = self.auto if self.manual is None else self.manual
         return None if points is None else points + (self.extra or 0)
 
@@ -75,7 +75,7 @@ class Scorecard:
 def scorecards(
     record: Record, sources: Sources, lesson: Lesson, everyone: list[str]
 ) -> list[Scorecard]:
-    """One for each attempt of a student, or of all in a group."""
+    """A scorecard for each attempt of a student, or of everyone in a group."""
     in_order = sorted(
         pair for each in everyone for pair in record.given.get((lesson.name, each), ())
     )

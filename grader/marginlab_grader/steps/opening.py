@@ -60,7 +60,7 @@ class OpenCourse:
         return self._term[lesson]
 
     def row(self, lesson: str, student: str) -> Standing:
-        """For the id that a group's work is filed under, it is a member's."""
+        """A student's standing. For the id of a group's folder, it is a member's."""
         rows, student = self.standings(lesson).students, self.record.roster.student_of(student)
         theirs = [row for row in rows if row.student == student]
         theirs += [row for row in rows if row.work and student in row.work.everyone]
@@ -69,7 +69,7 @@ class OpenCourse:
         return theirs[0]
 
     def moves(self) -> list[Moved]:
-        """Those that are not yet recorded."""
+        """The moves that are not yet recorded."""
         return find_moves(self.record, self.term(), f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
 
     def note_sent(self, lesson: str, rows: Iterable[Standing]) -> None:

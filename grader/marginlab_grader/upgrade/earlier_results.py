@@ -39,7 +39,7 @@ class EarlierResult(NamedTuple):
 
 
 class EarlierResults:
-    """Of one lesson."""
+    """The results that an earlier release stored for one lesson."""
 
     def __init__(self, course: Course, record: StoredRecord, folders: Folders, lesson: str) -> None:
         self._course, self._record, self._folders, self._lesson = course, record, folders, lesson
@@ -51,7 +51,7 @@ class EarlierResults:
         self._old_settings = f"{seed_and_limits(course)}{contents_digest(visible)}".encode()
 
     def take_in(self, student: str, folder: str, likeliest: int) -> EarlierResult | None:
-        """None if it is missing or damaged. Such work is graded again."""
+        """A stored result as a grading, or None if it is missing or damaged."""
         files, names = self._folders.read(folder), self._course.notebooks(self._lesson)
         stored = read_if_sound(self._course.root / folder / RESULT_FILE, dict[str, Any]) or {}
         with suppress(msgspec.MsgspecError, KeyError, TypeError, ValueError, Unreadable):

@@ -102,7 +102,7 @@ class Folders:
         return files
 
     def write(self, views: Mapping[str, View | None]) -> None:
-        """None stands for a folder that should not be there."""
+        """Make the folders show these views. A view of None removes its folder."""
         due = {}
         for folder, view in views.items():
             left = self.left.get(folder)
@@ -167,7 +167,7 @@ class Folders:
         return digest(ascii(facts).encode())[:16] if is_there else "gone"
 
     def _entries(self, folder: str, below: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-        """Without what editors, Python and the system leave in any folder."""
+        """A folder's entries, without what editors, Python and the system leave there."""
         with suppress(FileNotFoundError, NotADirectoryError):
             for entry in list(os.scandir(f"{self._course.root}/{folder}/{below}")):
                 if entry.name.startswith(".") or entry.name == "__pycache__":

@@ -226,5 +226,5 @@ def _worth(kind: str, cell: Cell) -> float | None:
 
 
 def _stored(time: str) -> str | None:
-    """As SQLAlchemy writes it."""
+    """A time as SQLAlchemy writes it."""
     return f"{time}.000000" if time else None

@@ -104,7 +104,7 @@ class Gradebook:
         self.query("SELECT 1 FROM student, assignment, submitted_notebook, grade, comment LIMIT 1")
 
     def copy_to(self, path: Path) -> None:
-        """As it was last committed."""
+        """Copy the gradebook as it was last committed."""
         with closing(sqlite3.connect(self._path)) as old, closing(sqlite3.connect(path)) as copy:
             old.backup(copy)
 
@@ -128,7 +128,7 @@ class Gradebook:
         return dict(self.query(f"SELECT name, {TO_THE_SECOND.format('duedate')} FROM assignment"))
 
     def cells(self) -> dict[str, list[CellRow]]:
-        """By lesson."""
+        """The rows of the marked cells, by lesson."""
         found = defaultdict(list)
         for lesson, *columns in self.query("""
             SELECT assignment.name, cell.id, notebook.id, notebook.name, cell.name, cell.type,
@@ -145,7 +145,7 @@ class Gradebook:
         return found
 
     def submissions(self) -> dict[tuple[str, str], Submission]:
-        """By lesson and student."""
+        """What a person can change in each submission, by lesson and student."""
         found, by_notebook = dict[tuple[str, str], Submission](), {}
         for lesson, student, row, time, days, notebook, is_flagged in self.query(f"""
             SELECT assignment.name, student_id, submission.id, {TO_THE_SECOND.format("timestamp")},

@@ -28,7 +28,7 @@ BY_HAND = "put in submitted/ by hand"
 
 
 def submitted_folders(course: Course) -> Iterator[tuple[str, str]]:
-    """Each lesson and student that has one."""
+    """The lesson and the student of each folder in submitted/."""
     lessons, top = set(course.lessons()), course.root / "submitted"
     for student in os.scandir(top) if top.is_dir() else ():
         for lesson in os.scandir(student) if student.is_dir() else ():
@@ -67,7 +67,7 @@ def absorb_submitted(
 
 
 def _anything_recorded(course: Course, record: Record, lesson: str, student: str) -> Left:
-    """For a folder of which it is not known what was left there."""
+    """Every file of the student's attempts, for a folder whose last contents are unknown."""
     known: Known = {}
     number = 0
     for number, attempt in sorted(record.attempts[lesson].get(student, {}).items()):

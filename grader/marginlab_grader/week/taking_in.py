@@ -109,7 +109,7 @@ def _lesson_of(current: OpenCourse, worksheet: Path) -> str | None:
 
 
 def fetch(current: OpenCourse, given: Given, lessons: list[str], journal: Journal) -> None:
-    """Only ever reads from the exchange and from Canvas."""
+    """Collect from the exchange and from Canvas. Nothing is ever sent to either."""
     course = current.course
     for inbound in given.exchanges or filter(None, [inbound_of(course)]):
         for lesson in lessons_in(inbound, lessons):

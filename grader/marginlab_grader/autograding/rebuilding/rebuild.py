@@ -63,59 +63,71 @@ def rebuild(submitted_cells: list[Cell], originals: list[Original], files: Files
 
 
 def _take(rebuilt: Rebuilt, submitted: Cell, original: Original | None, copies: list[Cell]) -> None:
-    """Add what one cell of the submission contributes."""
+    """Add what one cell of the submission contributes. `copies` all match the same original."""
     text, is_code = submitted["source"], submitted["cell_type"] == "code"
-    attachments = submitted["attachments"]
-    own = RebuiltCell("own" if is_code else "note", text, None, attachments, typed=text)
+    own = RebuiltCell(
+        "own" if is_code else "note", text, None, submitted["attachments"], typed=text
+    )
     if original is None:
         rebuilt.cells += [own] if text.strip() else []
         return
-    label = original.name or f"a {original.role} cell"
-    if submitted["cell_type"] != original.cell["cell_type"] and original.role in (
-        "answer",
-        "written",
-    ):
+    label, its_type = original.name or f"a {original.role} cell", original.cell["cell_type"]
+    is_answer = original.role in ("answer", "written")
+    is_test = original.role in ("test", "plain test")
+    if is_answer and submitted["cell_type"] != its_type:
         live = [copy["source"] for copy in copies if copy["cell_type"] == "code"]
         if original.role == "answer" and any(map(names_answered, live)):
             rebuilt.cells.append(own)  # an old version, switched off on purpose
             rebuilt.repairs.append(f"did not run a copy of {label} that is no code cell")
             return
-        rebuilt.repairs.append(f"changed {label} back to a {original.cell['cell_type']} cell")
-        own.role = "own" if original.cell["cell_type"] == "code" else "note"
-    edited = not same_text(text, original.released)
-    if first := rebuilt.of(original):
-        rebuilt.repairs += [f"{label} was copied or split"] if original.name else []
-        if original.role in ("test", "plain test"):  # the last copy sees the last definition
-            rebuilt.cells.remove(first)
-        else:
-            rebuilt.cells += [own] if edited or is_code else []
-            return
-    if original.role in ("answer", "written") or (original.role == "demo" and is_code):
+        rebuilt.repairs.append(f"changed {label} back to a {its_type} cell")
+        own.role = "own" if its_type == "code" else "note"
+
+    earlier_copy = rebuilt.of(original)
+    if earlier_copy and original.name:
+        rebuilt.repairs.append(f"{label} was copied or split")
+    if is_test:
+        if earlier_copy:  # the last copy sees the last definition
+            rebuilt.cells.remove(earlier_copy)
+        rebuilt.cells += _from_a_test(own, original)
+    elif earlier_copy:
+        if is_code or not same_text(text, original.released):
+            rebuilt.cells.append(own)
+    elif is_answer or (original.role == "demo" and is_code):
         typed = _new_lines(text, original)
-        rebuilt.cells.append(RebuiltCell(original.role, text, original, attachments, typed=typed))
-        return
-    # The source's version stands, but what the student typed into this cell is not thrown away.
+        rebuilt.cells.append(
+            RebuiltCell(original.role, text, original, own.attachments, typed=typed)
+        )
+    else:
+        rebuilt.cells += _from_a_given_cell(own, original)
+
+
+def _from_a_given_cell(own: RebuiltCell, original: Original) -> list[RebuiltCell]:
+    """The source's version of the cell, then anything that the student typed into it."""
     wording = original.released if original.role == "text" else original.cell["source"]
     from_source = RebuiltCell(original.role, wording, original)
-    added = None
-    if edited and original.cell["cell_type"] != "code":
-        from_source.typed, adds_to_it = typed_into(text, original.released)
-        added = RebuiltCell("note", from_source.typed, None, attachments) if adds_to_it else None
-    elif original.role == "setup" and set(_lines(text)) - set(_lines(wording)):
-        own.typed, added = _new_lines(text, original), own  # if only of an earlier release
-    if original.role not in ("test", "plain test"):
-        rebuilt.cells += filter(None, [from_source, added])
-        return
-    if original.role == "plain test" and not names_set_by(text) - names_set_by(
-        original.cell["source"]
-    ):
-        text = ""  # as in nbgrader, a changed test is replaced, unless it defines something
-    above, *below = CHECK_LINE.split(text, maxsplit=1)
+    if original.cell["cell_type"] != "code" and not same_text(own.text, original.released):
+        from_source.typed, adds_to_it = typed_into(own.text, original.released)
+        if adds_to_it:
+            return [from_source, RebuiltCell("note", from_source.typed, None, own.attachments)]
+    elif original.role == "setup" and set(_lines(own.text)) - set(_lines(wording)):
+        own.typed = _new_lines(own.text, original)  # which may be only an earlier release's
+        return [from_source, own]
+    return [from_source]
+
+
+def _from_a_test(own: RebuiltCell, original: Original) -> list[RebuiltCell]:
+    """The source's test, between any lines that the student typed above and below the check."""
+    cells = [RebuiltCell(original.role, original.cell["source"], original)]
+    defines_something = names_set_by(own.text) - names_set_by(original.cell["source"])
+    if original.role == "plain test" and not defines_something:
+        return cells  # as in nbgrader, a changed test is replaced
+    above, *below = CHECK_LINE.split(own.text, maxsplit=1)
     if typed := _new_lines(above, original):
-        rebuilt.cells.append(RebuiltCell(own.role, above, typed=typed))
-    rebuilt.cells.append(from_source)
+        cells.insert(0, RebuiltCell(own.role, above, typed=typed))
     if typed := _new_lines("".join(below), original):
-        rebuilt.cells.append(RebuiltCell(own.role, below[0], typed=typed, below_a_check=True))
+        cells.append(RebuiltCell(own.role, below[0], typed=typed, below_a_check=True))
+    return cells
 
 
 def _lines(setup: str) -> list[str]:

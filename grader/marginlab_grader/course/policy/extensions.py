@@ -20,7 +20,7 @@ class Extension:
 
 
 def read_extensions(course: Course, directory: Directory) -> dict[tuple[str, str], Extension]:
-    """By lesson and student."""
+    """The days that are granted, by lesson and student."""
     found: dict[tuple[str, str], Extension] = {}
     for line in read_table(course, directory, EXTENSIONS_FILE, "days"):
         days = _days(line)

@@ -9,7 +9,7 @@ PARTNERS_FILE = "partners.csv"
 
 
 def read_partners(course: Course, directory: Directory) -> dict[tuple[str, str], Line]:
-    """By lesson and student."""
+    """Each student's group, by lesson and student."""
     found: dict[tuple[str, str], Line] = {}
     for line in read_table(course, directory, PARTNERS_FILE, "group"):
         first = found.setdefault((line.lesson, line.student), line)

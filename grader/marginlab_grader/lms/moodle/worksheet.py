@@ -43,7 +43,7 @@ class Worksheet:
         return cls(read_sheet(path, kind, find_header))
 
     def email(self, number: str) -> str:
-        """None that two accounts share."""
+        """The participant's email, or "" if two accounts share it."""
         return self._emails[number]
 
     def has(self, number: str, email: str) -> bool:

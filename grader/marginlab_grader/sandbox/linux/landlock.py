@@ -38,7 +38,7 @@ class Rules:
 
 
 def make_rules(scratch: Path, readable: Path, secrets: Sequence[Path]) -> Rules | None:
-    """None where the kernel has no Landlock."""
+    """The rules for a run, or None where the kernel has no Landlock."""
     try:
         version = py_landlock.get_abi_version()
     except py_landlock.LandlockError:

@@ -30,7 +30,7 @@ def drop(user: str, keep_reading: bool) -> None:
 
 
 def _become(account: pwd.struct_passwd) -> None:
-    """The working folder, which is the run's own, becomes theirs."""
+    """Switch to that user, and give them the run's own folder."""
     for path in [Path(), *Path().rglob("*")]:
         os.lchown(path, account.pw_uid, account.pw_gid)
     prctl(PR_SET_KEEPCAPS, 1)

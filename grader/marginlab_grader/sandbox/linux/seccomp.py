@@ -114,7 +114,7 @@ def _number(call: str) -> int | None:
 
 @dataclass
 class Requests:
-    """Those of one run, whose processes are all in one group."""
+    """Answers the system calls that the filter passes up from one run's processes."""
 
     group: int
     most_running: float
