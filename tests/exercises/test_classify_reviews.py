@@ -26,7 +26,8 @@ def classify_reviews(train_texts, train_y, new_texts):
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
-    return make_pipeline(CountVectorizer(), LinearSVC()).fit(train_texts, train_y).predict(new_texts)
+    model = make_pipeline(CountVectorizer(), LinearSVC())
+    return model.fit(train_texts, train_y).predict(new_texts)
 """
 LOOKS_UP = """\
 def classify_reviews(train_texts, train_y, new_texts):

@@ -37,7 +37,7 @@ def _is_stub(definition: ast.FunctionDef | ast.ClassDef) -> bool:
 
 
 def names_altered_by(statement: ast.stmt) -> Iterator[str]:
-    """As in `table[0] = …` and `table.append(…)`."""
+    """The names that a statement changes in place, as `table.append(…)` does."""
     for node in () if isinstance(statement, SCOPES) else ast.walk(statement):
         match node:
             case (

@@ -78,9 +78,7 @@ exercise.slip(
 )
 exercise.slip(
     "cost_returned",
-    {
-        "min([*np.unique(scores), np.inf], key=total_cost)": "min(map(total_cost, [*scores, np.inf]))"
-    },
+    {"[*np.unique(scores), np.inf], key=total_cost": "map(total_cost, [*scores, np.inf])"},
     "This is the lowest cost. Does the exercise ask for the cost, or for the threshold?",
 )
 exercise.slip(

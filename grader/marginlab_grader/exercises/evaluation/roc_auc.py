@@ -42,9 +42,7 @@ exercise.slip(
 )
 exercise.slip(
     "scores_made_labels",
-    {
-        "positives, negatives = ": "scores = np.where(scores >= 0, 1, -1)\n    positives, negatives = "
-    },
+    {"positives, negatives = ": "scores = 1 * (scores >= 0)\n    positives, negatives = "},
     "You compare predictions, so the order of the scores is lost. Does the AUC use a threshold?",
 )
 exercise.slip(
