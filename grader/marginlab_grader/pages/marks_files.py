@@ -1,5 +1,6 @@
 """Reading the file that a marker's page saves."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -70,11 +71,12 @@ def read_marks_file(path: Path, lesson: str) -> list[Entry]:
 
 def is_marks_file(path: Path) -> bool:
     """Whether it looks like one, though it may be damaged."""
-    if not path.is_file():
+    if not path.is_file() or path.stat().st_size > MOST_BYTES:
         return False
-    with path.open("rb") as file:
-        start = file.read(1000).replace(b"\0", b"")  # an editor may have saved it as UTF-16
-    return b'"lesson"' in start and b'"format"' in start and b"<!DOCTYPE" not in start
+    content = path.read_bytes().replace(b"\0", b"")  # an editor may have saved it as UTF-16
+    return (
+        bool(re.match(rb"\W{,9}\{", content)) and b'"lesson"' in content and b'"marks"' in content
+    )
 
 
 def lesson_marked_in(path: Path) -> str:
