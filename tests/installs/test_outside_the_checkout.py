@@ -68,6 +68,9 @@ def test_the_commands_work_and_the_reference_is_out_of_reach(place, origin):
     marginlab("init", "mon cours")
     course = home / "mon cours"
     assert LESSONS[-1] in marginlab("release", "--out", "élèves.zip", cwd=course)
+    assert any(
+        n.endswith("/GLOSSARY.md") for n in zipfile.ZipFile(course / "élèves.zip").namelist()
+    )
 
     # Each answer is right only if the file is there and cannot be read.
     (site,) = place.glob("venv/lib/python*/site-packages")
@@ -92,6 +95,7 @@ def test_the_commands_work_and_the_reference_is_out_of_reach(place, origin):
     marginlab("new", OWN, "--from", home / "words.py", cwd=course)
     marginlab("release", OWN, "--out", "own.zip", cwd=course)
     zipfile.ZipFile(course / "own.zip").extractall(home / "student")
+    assert list(home.glob("student/*/GLOSSARY.md")) == []
     (notebook,) = home.glob(f"student/*/{OWN}.ipynb")
     solved = filled_in(read_source(notebook), {"count_words": COUNTING})
     script = "\n".join(each["source"] for each in solved["cells"] if each["cell_type"] == "code")

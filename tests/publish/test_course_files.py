@@ -70,6 +70,13 @@ def test_the_bundles_package_checks_answers_with_no_other_part_of_marginlab(bund
 
 
 @pytest.mark.slow
+def test_the_bundle_has_the_glossary_and_no_other_part_of_its_page(bundle):
+    glossary = (bundle / "GLOSSARY.md").read_text(encoding="utf-8")
+    assert f"#{glossary}\n## " in (shipped_files() / "docs/course.md").read_text(encoding="utf-8")
+    assert (glossary.count("#"), "| irreducible error |" in glossary) == (1, True)
+
+
+@pytest.mark.slow
 def test_a_correction_unzips_beside_the_first_release(course, tmp_path):
     tops = [release(course, [LESSON], tmp_path / "a.zip") for _ in range(2)]
     with editing(course) as source:

@@ -26,7 +26,7 @@ BIN = Path(sys.executable).parent
 ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 NEEDED_TO_INSTALL = (
     "lib grader solutions notebooks pyproject.toml requirements.txt Makefile README.md LICENSE "
-    "marginlab.toml nbgrader_config.py .gitignore"
+    "marginlab.toml nbgrader_config.py .gitignore docs"
 )
 STOCK_CONFIG = """\
 c.CourseDirectory.source_directory = "solutions"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from marginlab_grader.course.folder import Course
+from marginlab_grader.course.lessons import LESSONS, shipped_files
 from marginlab_grader.notebook.cells import Files
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, digest, write_atomically, zipped
@@ -83,7 +84,16 @@ def release(
 def _instructions(given: list[ForStudents]) -> Files:
     needed = packages_for(given).values()
     lines = [*needed, requirements()["jupyterlab"]]
-    return {
+    files = {
         "README.md": README.format(packages=" ".join(f'"{line}"' for line in needed)).encode(),
         "requirements.txt": "".join(f"{line}\n" for line in lines).encode(),
     }
+    if any(each.lesson in LESSONS for each in given):
+        files["GLOSSARY.md"] = _glossary().encode()
+    return files
+
+
+def _glossary() -> str:
+    """That section of the course's page, which a wheel carries too."""
+    page = (shipped_files() / "docs" / "course.md").read_text(encoding="utf-8")
+    return "# Glossary\n" + page.partition("\n## Glossary\n")[2].partition("\n## ")[0]
