@@ -1,7 +1,7 @@
 """Lesson 5's race: what it costs each method to come within 1% of its optimum, as n grows."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -46,11 +46,14 @@ def run(
     batch: Callable[[Matrix, Labels, float, int, float], Weights],
     sgd: Callable[[Matrix, Labels, float, Orders, float], Weights],
     dcd: Callable[[Matrix, Labels, float, Orders], Weights],
+    first_steps: Sequence[float] = (),
 ) -> Results:
     """Race the QP and three learners on `clouds(n)`, for each n with its C.
 
     A learner starts afresh with ever larger budgets, and only its first run to reach the target
     is counted. The QP cannot stop early. Dual coordinate descent is held to its own optimum.
+    Batch descent and SGD try each of `first_steps` as r0 at every budget. If none is given, they
+    take r0 from `first_step`.
     """
     results: Results = {QP: {}, BATCH: {}, SGD: {}, DCD: {}}
     patience = dict.fromkeys((BATCH, SGD, DCD), PATIENCE)
@@ -59,12 +62,12 @@ def run(
     with threadpool_limits(1):
         for n, C in sorted(C_by_n.items()):
             examples = clouds(n)
-            X, y, r0 = examples.X, examples.y, first_step(examples, C)
+            X, y, r0s = examples.X, examples.y, first_steps or [first_step(examples, C)]
             optimum, seconds = timed(partial(Optimum, examples, C), SHORTEST_TIMING)
             results[QP][n] = Cost(seconds)
             searches: dict[str, list[Iterable[Trial]]] = {
-                BATCH: [[(e * n, partial(batch, X, y, C, e, r0)) for e in EPOCHS]],
-                SGD: [_sgd_trials(sgd, examples, C, r0, seed) for seed in SEEDS],
+                BATCH: [[(e * n, partial(batch, X, y, C, e, r0)) for e in EPOCHS for r0 in r0s]],
+                SGD: [_sgd_trials(sgd, examples, C, r0s, seed) for seed in SEEDS],
                 DCD: [_epoch_trials(partial(dcd, X, y, C), n, seed) for seed in SEEDS],
             }
             for method, trials in searches.items():
@@ -118,7 +121,7 @@ def _epoch_trials(train: Callable[[Orders], Weights], n: int, seed: int) -> Iter
 
 
 def _sgd_trials(
-    sgd: Callable[..., Weights], examples: Dataset, C: float, r0: float, seed: int
+    sgd: Callable[..., Weights], examples: Dataset, C: float, r0s: Sequence[float], seed: int
 ) -> Iterator[Trial]:
     X, y, n = examples.X, examples.y, len(examples.y)
     order = shuffles(1, n, seed)[0]
@@ -126,8 +129,12 @@ def _sgd_trials(
         # A row of orders must be whole. A step sees only the product n C, so the start of an
         # epoch is a whole epoch on those examples with the same product.
         rows, in_turn = order[:visits], np.arange(visits)[None]
-        yield visits, partial(sgd, X[rows], y[rows], C * n / visits, in_turn, r0)
-    yield from _epoch_trials(lambda orders: sgd(X, y, C, orders, r0), n, seed)
+        for r0 in r0s:
+            yield visits, partial(sgd, X[rows], y[rows], C * n / visits, in_turn, r0)
+    for epochs in EPOCHS:
+        orders = shuffles(epochs, n, seed)
+        for r0 in r0s:
+            yield epochs * n, partial(sgd, X, y, C, orders, r0)
 
 
 def _median_cost(searches: list[Iterable[Trial]], goal: Optimum, deadline: float) -> Cost | None:

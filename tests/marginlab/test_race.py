@@ -42,7 +42,7 @@ def test_the_excess_is_the_objective_less_its_minimum(penalise_b):
         assert optimum.gap(w, b) == pytest.approx(J / optimum.value - 1)
 
 
-def test_the_yardstick_names_bad_input():
+def test_the_optimum_names_bad_input():
     birds = data.penguins("Chinstrap").standardised()
     with pytest.raises(ValueError, match="C must be"):
         Optimum(birds, 0)
@@ -60,7 +60,7 @@ def test_part_of_an_epoch_is_the_start_of_the_whole_run():
         visited.append((X[orders.ravel()], len(y) * C))
         return train_svm_sgd(X, y, C, orders, r0)
 
-    trials = race._sgd_trials(spy, examples, C, r0, seed=1)
+    trials = race._sgd_trials(spy, examples, C, [r0], seed=1)
     for expected in (500, 600):
         visits, train = next(trials)
         train()
@@ -89,6 +89,16 @@ def test_answers_that_return_lists_make_the_same_visits(monkeypatch):
         other_answer("train_svm_dcd", "with_lists"),
     )
     assert [row[100].visits for row in theirs.values()] == [r[100].visits for r in ours.values()]
+
+
+def test_batch_descent_and_sgd_try_the_same_first_steps_and_the_best_counts(monkeypatch):
+    monkeypatch.setattr(race, "PATIENCE", math.inf)
+
+    def visits(*first_steps):
+        results = race.run({100: 0.05}, train_svm_gd, train_svm_sgd, train_svm_dcd, first_steps)
+        return np.array([results[method][100].visits for method in (race.BATCH, race.SGD)])
+
+    assert np.all(visits(1e-9, 0.03, 1e-8) == visits(0.03))
 
 
 def test_wrong_learners_and_one_with_a_square_matrix_give_up(monkeypatch):
