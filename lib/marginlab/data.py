@@ -76,7 +76,7 @@ def penguins(other: str = "Gentoo") -> Dataset:
 
 
 def breast_cancer() -> Dataset:
-    """30 measurements of the cell nuclei in 569 benign (-1) and malignant (+1) breast masses.
+    """30 measurements of the cell nuclei in 569 benign (-1) and malignant (+1) breast tumours.
 
     The Wisconsin diagnostic data of Wolberg, Mangasarian, Street and Street (1995); CC BY 4.0.
     The rows come shuffled.
@@ -102,7 +102,7 @@ def digits() -> Dataset:
 
 
 def island(n: int, seed: int = 0) -> Dataset:
-    """Simulated points in a square: +1 inside a circle, with the coast blurred by noise."""
+    """Simulated points in a square: +1 inside a circle, with random labels near its edge."""
     rng = np.random.RandomState(seed)
     X = rng.uniform(-2, 2, (n, 2))
     return Dataset(X, np.where(np.hypot(*X.T) + rng.normal(0, 0.25, n) < 1.4, 1, -1))

@@ -9,7 +9,7 @@ from marginlab.qp import solve_qp
 
 
 class Optimum:
-    """A yardstick for lesson 5's learners. `value` is J*; the weights that reach it are not given.
+    """The minimum J* of the objective, as `value`. The weights that reach it are not given.
 
     With `penalise_b`, the objective is J + ½b², which dual coordinate descent minimises.
     """

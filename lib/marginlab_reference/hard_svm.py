@@ -10,7 +10,8 @@ def hard_svm_qp(X: Matrix, y: Labels) -> tuple[Matrix, Vector, Matrix, Vector]:
 
     The unknowns are z = (w_1, …, w_d, b), with b last. The program must say: minimise ½‖w‖²
     subject to y(w·x + b) >= 1 for every example. The shapes are (d + 1, d + 1), (d + 1,),
-    (n, d + 1) and (n,). The constraints may come in any order, and at any positive scale.
+    (n, d + 1) and (n,). The constraints may be in any order, and each may be multiplied by
+    any positive number.
     """
     n, d = X.shape
     P = np.diag(np.append(np.ones(d), 0))
@@ -21,9 +22,10 @@ def hard_svm_qp(X: Matrix, y: Labels) -> tuple[Matrix, Vector, Matrix, Vector]:
 
 
 def train_hard_svm(X: Matrix, y: Labels) -> tuple[Vector, float]:
-    """The (w, b) that minimises ½‖w‖² subject to y(w·x + b) >= 1 for every example, unrounded.
+    """The (w, b) that minimises ½‖w‖² subject to y(w·x + b) >= 1 for every example.
 
-    Both labels occur. If no hyperplane separates the data, let solve_qp's Infeasible through.
+    Both labels occur. Do not round the result. If no hyperplane separates the data, solve_qp
+    raises Infeasible. Do not catch it.
     """
     z = solve_qp(*hard_svm_qp(X, y))
     return z[:-1], float(z[-1])
@@ -32,14 +34,14 @@ def train_hard_svm(X: Matrix, y: Labels) -> tuple[Vector, float]:
 def support_vectors(w: Vector, b: float, X: Matrix, y: Labels, tol: float = 1e-5) -> Indices:
     """The row numbers of the examples whose margin y(w·x + b) is <= 1 + tol, in any order.
 
-    (w, b) may be any hyperplane, so margins may be below 1, and there may be no such example.
+    (w, b) may be any hyperplane, so some margins may be below 1. The result may be empty.
     Return a 1-D array or a list of integers, not a mask.
     """
     return np.flatnonzero(y * (X @ w + b) <= 1 + tol)
 
 
 def solve_hard_dual(X: Matrix, y: Labels) -> Vector:
-    """An alpha, shape (n,), that solves the dual of the hard SVM, unrounded.
+    """An alpha, shape (n,), that solves the dual of the hard SVM. Do not round it.
 
     It maximises Σ α_i − ½‖Σ α_i y_i x_i‖² subject to every α_i >= 0 and Σ α_i y_i = 0.
     Both labels occur, and a hyperplane separates the data.
@@ -53,8 +55,8 @@ def primal_from_dual(alpha: Vector, X: Matrix, y: Labels) -> tuple[Vector, float
     """The hard SVM's (w, b), from an alpha that solves its dual.
 
     w = Σ α_i y_i x_i, and every example with α_i > 0 has y(w·x + b) = 1. But alpha comes from a
-    solver: an entry that should be 0 may be off by up to 1e-10 times alpha.max(), either way,
-    and alpha.max() itself may be huge or tiny.
+    solver. An entry that should be 0 may be positive or negative, with a size of up to 1e-10
+    times alpha.max(). alpha.max() itself may be very large or very small.
     """
     w = (alpha * y) @ X
     surest = np.argmax(alpha)
@@ -62,8 +64,8 @@ def primal_from_dual(alpha: Vector, X: Matrix, y: Labels) -> tuple[Vector, float
 
 
 def dual_scores(alpha: Vector, b: float, X: Matrix, y: Labels, X_new: Matrix) -> Vector:
-    """The score Σ_j α_j y_j ⟨x_j, x⟩ + b of each of the k rows x of X_new, shape (k,).
+    """The score Σ_j α_j y_j ⟨x_j, x⟩ + b of each row x of X_new, shape (len(X_new),).
 
-    The sum is over all n training examples (X, y). alpha, shape (n,), need not be optimal.
+    The sum is over all n training examples (X, y). alpha has shape (n,), and may not be optimal.
     """
     return (alpha * y) @ (X @ X_new.T) + b

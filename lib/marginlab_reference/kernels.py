@@ -6,7 +6,7 @@ from marginlab import Labels, Matrix, Vector, solve_qp
 
 
 def polynomial_kernel(A: Matrix, B: Matrix, degree: int, c: float) -> Matrix:
-    """(a·b + c)^degree for each row a of A and each row b of B, shape (len(A), len(B)).
+    """(u·v + c)^degree for each row u of A and each row v of B, shape (len(A), len(B)).
 
     degree is a whole number, 1 or more, and c >= 0.
     """
@@ -14,7 +14,7 @@ def polynomial_kernel(A: Matrix, B: Matrix, degree: int, c: float) -> Matrix:
 
 
 def rbf_kernel(A: Matrix, B: Matrix, gamma: float) -> Matrix:
-    """exp(−gamma ‖a − b‖²) for each row a of A and each row b of B, shape (len(A), len(B)).
+    """exp(−gamma ‖u − v‖²) for each row u of A and each row v of B, shape (len(A), len(B)).
 
     gamma > 0. A row may occur in both A and B.
     """
@@ -23,10 +23,10 @@ def rbf_kernel(A: Matrix, B: Matrix, gamma: float) -> Matrix:
 
 
 def kernel_scores(alpha: Vector, b: float, y: Labels, K_new: Matrix) -> Vector:
-    """The score Σ_j α_j y_j k(x_j, x) + b of each of k new points x, shape (k,).
+    """The score Σ_j α_j y_j k(x_j, x) + b of each new point x, shape (n_new,).
 
-    K_new has shape (k, n): entry [i, j] is the kernel of new point i and training example j.
-    alpha and y have shape (n,). alpha is never negative, and need not be optimal.
+    K_new has shape (n_new, n). K_new[i, j] is the kernel of new point i and training example j.
+    alpha and y have shape (n,). alpha is never negative, and may not be optimal.
     """
     return K_new @ (alpha * y) + b
 
@@ -52,11 +52,11 @@ def train_kernel_perceptron(K: Matrix, y: Labels, max_epochs: int) -> tuple[Vect
 
 
 def solve_soft_dual(K: Matrix, y: Labels, C: float) -> Vector:
-    """An alpha, shape (n,), that solves the dual of the soft SVM, unrounded.
+    """An alpha, shape (n,), that solves the dual of the soft SVM. Do not round it.
 
     It maximises Σ α_i − ½ Σ_i Σ_j α_i α_j y_i y_j K[i, j] subject to 0 <= α_i <= C for every i
     and Σ α_i y_i = 0. K is an (n, n) Gram matrix, both labels occur, and C > 0.
-    alpha must be right to 1e-4, absolute or relative, which solve_qp achieves.
+    The absolute or relative error of alpha must be below 1e-4. solve_qp is accurate enough.
     """
     n = len(y)
     G = np.vstack([-np.eye(n), np.eye(n)])
@@ -68,8 +68,8 @@ def bias_from_dual(alpha: Vector, K: Matrix, y: Labels, C: float) -> float:
     """The soft SVM's b, from an alpha that solves its dual for the Gram matrix K.
 
     Every example with 0 < α_i < C has y_i (Σ_j α_j y_j K[i, j] + b) = 1, and at least one α_i
-    lies between 0.01 C and 0.99 C. But alpha comes from a solver: an entry that should be 0 or C
-    may be off by up to 1e-10 C, either way, and C itself may be huge or tiny.
+    lies between 0.01 C and 0.99 C. But alpha comes from a solver. An entry that should be 0 or C
+    may be too high or too low by up to 1e-10 C. C itself may be very large or very small.
     """
     surest = np.argmax(np.minimum(alpha, C - alpha))  # the farthest from both bounds
     return float(y[surest] - K[surest] @ (alpha * y))

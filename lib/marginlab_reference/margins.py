@@ -29,21 +29,21 @@ def geometric_margin(w: Vector, b: float, X: Matrix, y: Labels) -> float:
 def to_canonical(w: Vector, b: float, X: Matrix, y: Labels) -> tuple[Vector, float]:
     """The same hyperplane (w, b), rescaled so that the smallest margin y(w·x + b) is 1.
 
-    The given hyperplane separates the data: every margin is positive, however small.
+    The given hyperplane separates the data: every margin is positive, but may be very small.
     """
     smallest = functional_margins(w, b, X, y).min()
     return w / smallest, b / smallest
 
 
 def mistake_bound(w: Vector, b: float, X: Matrix, y: Labels) -> float:
-    """The bound (R/γ)² on the perceptron's updates that this hyperplane gives, not rounded.
+    """The mistake bound (R / rho_tilde)² for the reference hyperplane (w, b). Do not round it.
 
-    R is the largest ‖(1, x)‖ of any example, and γ is the smallest y(w·x + b) / ‖(b, w)‖.
-    The given hyperplane separates the data: every margin is positive, however small.
+    R is the largest ‖(1, x)‖ of any example. rho_tilde is the smallest y(w·x + b) / ‖(b, w)‖.
+    The given hyperplane separates the data: every margin is positive, but may be very small.
     """
     R = np.sqrt(1 + np.sum(X**2, axis=1)).max()
-    gamma = functional_margins(w, b, X, y).min() / np.sqrt(b**2 + w @ w)
-    return float((R / gamma) ** 2)
+    rho_tilde = functional_margins(w, b, X, y).min() / np.sqrt(b**2 + w @ w)
+    return float((R / rho_tilde) ** 2)
 
 
 def train_margin_perceptron(
@@ -52,7 +52,7 @@ def train_margin_perceptron(
     """Run the margin perceptron from w = 0, b = 0, and return (w, b, n_updates).
 
     An epoch visits the rows in the given order. Whenever the functional margin y(w·x + b) is
-    <= gamma, (w, b) becomes (w + y x, b + y). gamma is 0 or more.
+    <= gamma, (w, b) becomes (w + y x, b + y). gamma is the threshold θ, and is 0 or more.
     Stop after an epoch with no update, or after max_epochs epochs.
     n_updates counts the updates of all the epochs.
     """

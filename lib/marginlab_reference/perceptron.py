@@ -16,7 +16,7 @@ def count_mistakes(w: Vector, b: float, X: Matrix, y: Labels) -> int:
 
 
 def add_bias_feature(X: Matrix) -> Matrix:
-    """X with a column of ones put first: shape (n, d) becomes (n, d + 1)."""
+    """X with a column of ones added on the left: shape (n, d) becomes (n, d + 1)."""
     return np.column_stack([np.ones(len(X)), X])
 
 
@@ -53,7 +53,7 @@ def train_averaged_perceptron(X: Matrix, y: Labels, epochs: int) -> tuple[Vector
     """The mean (w, b) of the perceptron's weights after each of the epochs·n visits.
 
     The perceptron starts from w = 0, b = 0, visits the rows in the given order, and updates at
-    each margin <= 0. Every visit counts, with or without an update. There is no early stop.
+    each margin <= 0. Include every visit, with or without an update. Run all the epochs.
     """
     w, b = np.zeros(X.shape[1]), 0.0
     w_sum, b_sum = np.zeros(X.shape[1]), 0.0

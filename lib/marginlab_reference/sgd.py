@@ -14,7 +14,7 @@ def svm_subgradient(w: Vector, b: float, X: Matrix, y: Labels, C: float) -> tupl
     """A sub-gradient (grad_w, grad_b) of J at (w, b): an array of shape (d,), and a number.
 
     J(w, b) = ½‖w‖² + C Σ max(0, 1 − m_i), where m_i = y_i (w·x_i + b).
-    Where an m_i is exactly 1, any slope of the hinge from −1 to 0 will do, the same for w and b.
+    Where an m_i is exactly 1, use any slope of the hinge from −1 to 0, the same for w and b.
     """
     slopes = np.where(y * (X @ w + b) < 1, -1, 0)
     return w + C * ((slopes * y) @ X), float(C * np.sum(slopes * y))
@@ -25,7 +25,7 @@ def train_svm_gd(X: Matrix, y: Labels, C: float, steps: int, r0: float) -> tuple
 
     J(w, b) = ½‖w‖² + C Σ max(0, 1 − m_i), where m_i = y_i (w·x_i + b).
     Step t = 0, 1, 2, … subtracts r_t = r0 / (1 + r0 t) times a sub-gradient of J from (w, b).
-    Any sub-gradient will do. There is no early stop.
+    You may use any sub-gradient. Do not stop early.
     """
     w, b = np.zeros(X.shape[1]), 0.0
     for t in range(steps):
@@ -42,7 +42,7 @@ def svm_sgd_step(
 
     The step subtracts r times a sub-gradient, at the given (w, b), of
     ½‖w‖² + n C max(0, 1 − m), where m = y (w·x + b) and n is the size of the training set.
-    If m is exactly 1, any slope of the hinge from −1 to 0 will do, the same for w and b.
+    If m is exactly 1, use any slope of the hinge from −1 to 0, the same for w and b.
     """
     if y * (w @ x + b) < 1:
         return (1 - r) * w + r * n * C * y * x, b + r * n * C * y
@@ -57,8 +57,8 @@ def train_svm_sgd(
     J(w, b) = ½‖w‖² + C Σ max(0, 1 − m_i), where m_i = y_i (w·x_i + b).
     orders has shape (epochs, n): row e lists the row numbers of X in the order that epoch e
     visits them. A visit to example i subtracts r_t = r0 / (1 + r0 t) times a sub-gradient of
-    ½‖w‖² + n C max(0, 1 − m_i), as `svm_sgd_step` does. Any sub-gradient will do.
-    t counts the visits from 0 and never resets. There is no early stop.
+    ½‖w‖² + n C max(0, 1 − m_i), as `svm_sgd_step` does. You may use any sub-gradient.
+    t counts the visits from 0 and is not reset between epochs. Do not stop early.
     """
     w, b = np.zeros(X.shape[1]), 0.0
     for t, i in enumerate(orders.ravel()):
@@ -73,7 +73,7 @@ def train_svm_dcd(X: Matrix, y: Labels, C: float, orders: Orders) -> tuple[Vecto
     m_i = y_i (w·x_i + b). At all times (b, w) = Σ α_j y_j (1, x_j).
     orders has shape (epochs, n): row e lists the row numbers of X in the order that epoch e
     visits them. A visit to example i sets α_i to α_i + (1 − m_i) / ‖(1, x_i)‖², clipped
-    to [0, C]. There is no early stop.
+    to [0, C]. Do not stop early.
     """
     w, b, alpha = np.zeros(X.shape[1]), 0.0, np.zeros(len(X))
     for i in orders.ravel():

@@ -28,8 +28,8 @@ def svm_objective(w: Vector, b: float, X: Matrix, y: Labels, C: float) -> float:
 def train_soft_svm(X: Matrix, y: Labels, C: float) -> tuple[Vector, float]:
     """A (w, b) that minimises J(w, b) = ½‖w‖² + C Σ max(0, 1 - y_i(w·x_i + b)).
 
-    y holds both labels, and C > 0. Several values of b may be optimal: return any of them.
-    w and b must be right to 1e-4, absolute or relative, which solve_qp achieves.
+    Both labels occur, and C > 0. Several values of b may be optimal: return any of them.
+    The absolute or relative error of w and b must be below 1e-4. solve_qp is accurate enough.
 
     One way is the slack QP over z = (w, b, ξ), which has p = d + 1 + n entries. Then P has shape
     (p, p), q has shape (p,), G has shape (2n, p) and h has shape (2n,).
@@ -51,7 +51,7 @@ def select_C(
     """The value in Cs whose soft SVM predicts the most validation labels correctly.
 
     Each SVM is trained on the training examples alone, and predicts +1 where its score is >= 0,
-    otherwise -1. On a tie, return the smallest of the best values. The list Cs may be unsorted.
+    otherwise -1. If several values are equally good, return the smallest. Cs may be unsorted.
     """
     candidates, n_right = sorted(Cs), []
     for C in candidates:

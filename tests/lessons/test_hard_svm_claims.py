@@ -19,7 +19,7 @@ def width(w):
 
 
 def with_an_adelie(depth):
-    return np.vstack([X, [*lesson.states("Leave the length at {} mm"), depth]]), np.append(y, -1)
+    return np.vstack([X, [*lesson.states("Keep the length at {} mm"), depth]]), np.append(y, -1)
 
 
 def test_what_is_worked_by_hand():
@@ -28,45 +28,33 @@ def test_what_is_worked_by_hand():
     m, alpha = toy.y * (toy.X @ w + b), solve_hard_dual(toy.X, toy.y)
     lesson.says("gets a margin of {}, so", m[1])
     rows = np.column_stack([toy.X, alpha, m, m - 1])
-    assert lesson.table("| room to spare") == pytest.approx(rows, abs=1e-8)
+    assert lesson.table("| multiplier $") == pytest.approx(rows, abs=1e-8)
     line = np.array([[0], [1], [3], [4]]), np.array([-1, -1, 1, 1])
-    for rows in (slice(4), slice(1, 3)):
-        w, b = train_hard_svm(line[0][rows], line[1][rows])
-        lesson.says("the star at $w = {}$, $b = {}$", *w, b)
+    w, b = train_hard_svm(*line)
+    lesson.says("the star at $w = {}$, $b = {}$", *w, b)
 
 
 def test_the_numbers_that_it_prints():
-    *_, room = lesson.printed("Penguins w = [ {} {}], b = {}, 1/‖w‖ = {}")
-    lesson.says("the nearest birds are {} mm from", room)
-    lesson.says("whose band is {} mm wide", 2 * room)
-    lesson.says("with only {} standard deviations", *lesson.printed("569 rows: 1/‖w‖ = {},"))
+    *_, margin = lesson.printed("Penguins w = [ {} {}], b = {}, 1/‖w‖ = {}")
+    lesson.says("the nearest examples are {} mm from", margin)
+    lesson.says("its geometric margin is only {}.", *lesson.printed("569 rows: 1/‖w‖ = {},"))
     for shift in ("[0, 0]", "[-10, 0]"):
         free, penalised = lesson.printed(f"{shift}: width {{}} with b free, {{}} with")
         assert penalised < free
-    adelie, doubtful, gentoo = lesson.printed("from w: [{} {} {}]")
-    assert adelie < -1 < doubtful < 0 < 1 < gentoo
+    assert lesson.printed("from w: [{} {} {}]") == lesson.printed("from two rows: [{} {} {}]")
 
 
 def test_two_penguins_decide_everything():
-    lesson.says("most of the {} penguins", len(y))
+    lesson.says("one of the {} penguins", len(y))
     rows = support_vectors(*train_hard_svm(X, y), X, y)
     assert list(np.flatnonzero(solve_hard_dual(X, y) > 1e-9)) == list(rows)
     assert sorted(y[rows]) == [-1, 1]
 
 
-def test_removing_a_bird():
-    run = lesson.run("show_without")
-    fits = [train_hard_svm(np.delete(X, i, axis=0), np.delete(y, i)) for i in run.nearest[:8]]
-    assert y[run.nearest[0]] == 1
-    lesson.says("the band swells to {} mm", width(fits[0][0]))
-    assert width(run.before[0]) < width(fits[1][0]) < width(fits[0][0]) / 2
-    assert all(np.append(*fit) == pytest.approx(np.append(*run.before)) for fit in fits[2:])
-
-
 def test_moving_an_adelie():
     w, b = train_hard_svm(X, y)
     (clear,) = lesson.states("At depths of {} mm and more")
-    (closed,) = lesson.states("At {} mm there is no room left")
+    (closed,) = lesson.states("At {} mm, no line")
     for depth in np.arange(clear, 20.25, 0.25):
         assert np.append(*train_hard_svm(*with_an_adelie(depth))) == pytest.approx([*w, b])
     for depth in np.arange(closed + 0.25, clear, 0.25):
@@ -75,15 +63,15 @@ def test_moving_an_adelie():
         train_hard_svm(*with_an_adelie(closed))
 
 
-def test_a_discarded_bird_can_matter_later():
+def test_a_deleted_penguin_can_matter_later():
     kept = [*support_vectors(*train_hard_svm(X, y), X, y), len(y)]
-    more_X, more_y = with_an_adelie(*lesson.states("as it has at {} mm"))
+    more_X, more_y = with_an_adelie(*lesson.states("such as {} mm"))
     w, b = train_hard_svm(more_X[kept], more_y[kept])
     assert (y * (X @ w + b)).min() < 0.9
 
 
-def test_the_breast_masses():
+def test_the_tumours():
     def claims(run):
-        return {"other splits get {} to {} of the held-out rows wrong": run.wrong}
+        return {"it still makes mistakes on new tumours": run.wrong > 0}
 
     lesson.holds_on_most_seeds(claims, "cancer = ")

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from marginlab import Infeasible
+from marginlab_reference.hard_svm import train_hard_svm
 from marginlab_reference.kernels import (
     kernel_scores,
     polynomial_kernel,
@@ -22,7 +24,7 @@ def test_what_is_worked_by_hand():
     K, K_new = (polynomial_kernel(X, xor.X, 2, 1) for X in (xor.X, np.array([[2, 2]])))
     lesson.says("has kernel values {}, {}, {} and {} with", *K_new[0])
     lesson.says("/8 = {}$", *kernel_scores(np.full(4, 1 / 8), 0, xor.y, K_new))
-    lesson.says("it has fallen to {}:", rbf_kernel(np.zeros((1, 1)), np.full((1, 1), 0.5), 4)[0, 0])
+    lesson.says("it has fallen to {}.", rbf_kernel(np.zeros((1, 1)), np.full((1, 1), 0.5), 4)[0, 0])
     alpha, b, rows = np.zeros(4), 0, []
     for i in range(4):
         score = kernel_scores(alpha, b, xor.y, K)[i]
@@ -46,6 +48,12 @@ def test_every_setting_on_show_meets_the_contract_of_bias_from_dual():
     assert all(np.any(np.abs(alpha / C - 0.5) < 0.49) for alpha, C in found)
 
 
+def test_no_ellipse_separates_the_island():
+    run = lesson.run("def phi", "plots.examples(island)")
+    with pytest.raises(Infeasible):
+        train_hard_svm(np.array([run.phi(x) for x in run.island.X]), run.island.y)
+
+
 def test_the_island():
     def claims(run):
         def shown(gamma, C):
@@ -54,16 +62,16 @@ def test_the_island():
             return run.printed("{} support vectors. Wrong: {}% in training, {}%", title)
 
         linear, quadratic, _ = run.wrong.values()
-        fair, sharp, blunt, mended = shown(1, 1), shown(30, 1), shown(0.03, 1), shown(0.03, 30)
+        fair, sharp, blunt, better = shown(1, 1), shown(30, 1), shown(0.03, 1), shown(0.03, 30)
         return {
-            "A line is hopeless": linear > 25,
+            "A line cannot fit these data": linear > 25,
             "which is the right shape": quadratic < linear,
-            "usually keeps the perceptron from settling": quadratic > 0,
-            "nearly every example is one": fair[0] < 70 and sharp[0] > 90,
+            "so the perceptron does not stop": quadratic > 0,
+            "nearly every example is a support vector": fair[0] < 70 and sharp[0] > 90,
             "the SVM underfits": blunt[1] > 2 * fair[1] and blunt[2] > fair[2],
-            "it does better in training, and worse on new points": sharp[1] <= fair[1]
+            "it is better in training and worse on new points": sharp[1] <= fair[1]
             and sharp[2] > fair[2],
-            "brings the island back": mended[2] < blunt[2],
+            "reduces the error again": better[2] < blunt[2],
         }
 
     lesson.holds_on_most_seeds(claims, "def show_svm", "def perceptron_with")
@@ -74,10 +82,10 @@ def test_the_digits_and_the_reviews():
         by_gamma = [max(run.on_val[gamma, C] for C in run.Cs) for gamma in run.gammas]
         digits, reviews = (100 * (on["RBF"] - on["linear"]) for on in (run.on_test, run.on_reviews))
         return {
-            "lies between a reach that is too long": 0 < np.argmax(by_gamma) < len(by_gamma) - 1,
-            "is {} to {} percentage points ahead": digits,
-            "is from {} to {} points ahead": reviews,
-            "hundreds of times the work": run.cost >= 200,
+            "neither the smallest nor the largest": 0 < np.argmax(by_gamma) < len(by_gamma) - 1,
+            "clearly better than the linear kernel": digits > 4,
+            "no reliable difference in accuracy": abs(reviews) < 3,
+            "hundreds of dot products": run.cost >= 200,
         }
 
     lesson.holds_on_most_seeds(claims, "on_val, on_test", "on_reviews = ")

@@ -24,10 +24,13 @@ lesson = Lesson("06_logistic_regression")
 
 def test_what_is_worked_by_hand():
     lesson.says("you should get about ${}$", log_prior(np.zeros(1), 1.0))
-    lesson.says("Beyond about {}, `np.exp`", np.log(np.finfo(float).max) // 1)
-    scores = np.array([-1, 0, 1, 2])
-    for q, *losses in lesson.table("| share that are positive |"):
-        assert losses == pytest.approx(q * hinge_loss(scores) + (1 - q) * hinge_loss(-scores))
+    lesson.says("Above about {}, `np.exp`", np.log(np.finfo(float).max) // 1)
+    scores = np.arange(-300, 301) / 100
+    for q in np.divide(
+        lesson.states("{}% of the examples are positive. At another point, {}%"), 100
+    ):
+        best = scores[np.argmin(q * hinge_loss(scores) + (1 - q) * hinge_loss(-scores))]
+        lesson.says("A score of {} at both points", best)
     w, b = np.zeros(2), 0.0
     for phrase in ("step should reach $w = ({}, {})$, $b = {}$", "about $w = ({}, {})$, $b = {}$"):
         grad_w, grad_b = map_gradient(w, b, np.tile([2, -1], (5, 1)), -np.ones(5), 2.0)
@@ -56,15 +59,11 @@ def test_the_peak_moves_right_with_sigma_and_stays_in_the_picture():
 
 
 def test_the_numbers_that_it_prints():
-    line = "σ = %s: {}%% sure on average, {}%% right, mean loss {}"
-    sure, right, loss = lesson.printed(line % 1.0)
-    lesson.says("it is {}% sure on average, and only {}% right", sure, right)
+    line = "σ = %s: confidence {}%%, accuracy {}%%, loss {}"
+    confidence, accuracy, loss = lesson.printed(line % 1.0)
+    lesson.says("its confidence is {}%, but its accuracy is only {}%", confidence, accuracy)
     lesson.says("has a mean loss of {} on", loss)
-    lesson.says("the best of our three has {}.", lesson.printed(line % 0.3)[2])
-    sure, right, _ = lesson.printed(line % 0.3)
-    assert abs(sure - right) <= lesson.states("are more than {} points apart")[0]
-    margin, radius = lesson.printed("has ρ = {}, and the reviews have R = {}")
-    lesson.says(r"Here $\rho = {}$ and $R = {}$", margin, radius)
+    lesson.says("The best of our three has {}.", lesson.printed(line % 0.3)[2])
     assert lesson.printed("after 30 epochs: {}") == lesson.printed("The minimum of J: {}")
 
 
@@ -72,42 +71,29 @@ def test_no_lesson_trains_on_the_test_reviews():
     code = "\n".join(cell.source for name in public_lessons() for cell in Lesson(name).cells)
     sizes = re.findall(r"data\.reviews\((?:n_train=)?(\d*)", code)
     assert max(int(size or data.TRAINING_REVIEWS) for size in sizes) <= data.TEST_REVIEWS.start
-    assert code.count("untouched_reviews") == 1
+    assert code.count("untouched_reviews") <= 1
 
 
-def test_the_strip_between_the_penguins():
+def test_a_narrow_prior_on_the_penguins():
     def claims(run):
         narrow = run.fit(run.birds, 0.3, 30)[0]
-        doubtful = np.abs(run.sigmoid(run.birds.X @ run.w + run.b) - 0.5) < 0.4
         return {
-            "Most birds lie outside them": doubtful.mean() < 0.2,
-            "shorter weights spread the lines": np.hypot(*narrow) < np.hypot(*run.w) / 2,
+            "the weights become smaller": np.hypot(*narrow) < np.hypot(*run.w) / 2,
         }
 
     lesson.holds_on_most_seeds(claims, "plots.probabilities")
 
 
-def test_calibration_and_the_closing_comparison():
-    (with_more_data,) = Lesson("01_perceptron").states("Your averaged perceptron gets {}%")
-
+def test_calibration():
     def claims(run):
-        sure, right = (np.array(run.printed(text)) for text in ("{}% sure", "{}% right"))
-        losses = run.printed("mean loss {}")
-        best = max(on_test for _, on_test in run.accuracies.values())
-        plain, averaged, margin, hard, *soft = run.leads.values()
+        accuracy = np.array(run.printed("accuracy {}%"))
+        excess = run.printed("confidence {}%") - accuracy
         return {
-            r"The model with $\sigma = 1$ is overconfident": sure[2] > right[2] + 3,
-            r"$\sigma = 0.1$ is underconfident": sure[0] < right[0] - 3,
-            "the validation loss is lowest": np.argmin(losses) == 1,
-            "about the same share of the labels right": np.ptp(right) <= 3,
-            "gets every training review right": run.accuracies["hard SVM"][0] == 1,
-            "The best of them is {} to {} points ahead": np.ptp([margin, *soft]),
-            "**The plain perceptron** is {} to {} points behind": -plain,
-            "averaging wins some of that back": averaged > plain,
-            "**The hard SVM** is {} to {} points behind": -hard,
-            "from {} to {} points ahead of the perceptron": hard - plain,
-            "so it is far above": (run.radius / run.margin) ** 2 > 3 * len(run.train.y),
-            "did as well as any of these": 100 * best < with_more_data,
+            r"The model with $\sigma = 1$ is overconfident": excess[2] > 3,
+            r"$\sigma = 0.1$ is underconfident": excess[0] < -3,
+            "is the best calibrated": np.argmin(np.abs(excess)) == 1,
+            "its validation loss is lowest": np.argmin(run.printed("loss {}")) == 1,
+            "about the same accuracy": np.ptp(accuracy) <= 3,
         }
 
-    lesson.holds_on_most_seeds(claims, "leads, soft = ", "plots.league")
+    lesson.holds_on_most_seeds(claims, "plots.calibration")

@@ -50,14 +50,16 @@ def test_the_sliders_come_near_the_widest_margin():
 
 def test_the_numbers_of_its_own_run():
     run = lesson.run("Narrowest", "bounds = ")
-    lesson.says("gets all {} birds right", len(run.birds.y))
-    lesson.says("about {} times as wide", max(run.rooms) / min(run.rooms))
-    lesson.says("move by at least {} mm", max(run.rooms))
-    lesson.says("more than about {} updates", np.ceil(min(run.bounds) / 100) * 100)
+    lesson.says("gets all {} penguins right", len(run.birds.y))
+    lesson.says("about {} times as wide", max(run.rhos) / min(run.rhos))
+    lesson.says("move by at least {} mm", max(run.rhos))
+    assert min(run.bounds) > 1000
     birds = data.penguins()
     widest = 1 / np.linalg.norm(train_hard_svm(birds.X, birds.y)[0])
-    lesson.says("and {} mm, which is the widest margin", widest)
-    counts = [lesson.printed(f"more than {least} mm of room: {{}}")[0] for least in (0, 1)]
+    lesson.says("close to {} mm, which is the widest margin", widest)
+    radius = np.ptp(birds.X[:, 0]) / 2  # no smaller ball holds them
+    assert (radius / widest) ** 2 > lesson.states("it is over {}, even with")[0]
+    counts = [lesson.printed(f"above {least} mm: {{}}")[0] for least in (0, 1)]
     lesson.says("finds {} labellings, and only {} of them", *counts)
     false, real, made = lesson.printed("feature: {} the mistake bound: {} updates made: {}")
     assert false < made <= real
@@ -65,12 +67,10 @@ def test_the_numbers_of_its_own_run():
 
 def test_the_ten_lines():
     def claims(run):
+        *_, updates = train_margin_perceptron(run.mixed.X, run.mixed.y, 0, 1000)
         return {
-            "Every one of these lines gets all": min(run.rooms) > 0,
-            "nearly always {} to {} times the narrowest": max(run.rooms) / min(run.rooms),
-            "A random order nearly always takes {} to {}.": train_margin_perceptron(
-                run.mixed.X, run.mixed.y, 0, 1000
-            )[2],
+            "Every one of these lines gets all": min(run.rhos) > 0,
+            "usually causes 10 updates or fewer": updates <= 10,
         }
 
     lesson.holds_on_most_seeds(claims, "Narrowest")
@@ -79,33 +79,22 @@ def test_the_ten_lines():
 def test_what_a_threshold_does():
     def claims(run):
         return {
-            "Yes, on the whole, up to a limit": np.all(np.diff(run.rooms.mean(axis=0)[::2]) > 0),
-            "every order ends between {} and {} mm": run.rooms[:, -1],
-            "is {} to {} updates": run.updates[:, -1],
+            "Usually yes, up to a limit": np.all(np.diff(run.rhos.mean(axis=0)[::2]) > 0),
+            "every order ends close to": run.rhos[:, -1].min() > 0.36,
+            "about 500 updates": np.abs(run.updates[:, -1] - 500).max() < 50,
         }
 
     lesson.holds_on_most_seeds(claims, "thresholds = ")
 
 
-def test_resampling():
+def test_training_on_samples():
     def claims(run):
-        plain, wide = run.held_out_errors.values()
-        swings = [np.std([np.arctan2(w[1], w[0]) for w, _ in fan]) for fan in run.fans.values()]
+        plain, wide = run.errors.values()
+        spread = [np.std([np.arctan2(w[1], w[0]) for w, _ in each]) for each in run.panels.values()]
         return {
-            "Every line makes no mistakes on its own 20 birds": min(run.rooms) > 0,
-            "they are more **stable**": swings[1] < swings[0],
-            "{}% to {}% as many": 100 * wide.mean() / plain.mean(),
-            "on some draws the plain perceptron is the luckier one": np.any(plain < wide),
+            "more similar to each other": spread[1] < spread[0],
+            "fewer than half as many mistakes": wide.mean() < plain.mean() / 2,
+            "for some samples, the ordinary perceptron is better": np.any(plain < wide),
         }
 
-    lesson.holds_on_most_seeds(claims, "fans, held_out_errors = ")
-
-
-def test_the_reviews():
-    def claims(run):
-        return {
-            "is from {} to {} percentage points ahead": 100 * (run.right[300] - run.right[0]),
-            "each geometric margin is negative": max(run.room.values()) < 0,
-        }
-
-    lesson.holds_on_most_seeds(claims, "data.reviews")
+    lesson.holds_on_most_seeds(claims, "panels, errors = ")

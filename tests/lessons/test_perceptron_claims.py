@@ -38,27 +38,34 @@ def test_the_numbers_that_it_prints():
 
 
 def test_the_slider_has_an_update_that_makes_things_worse():
-    assert np.diff(lesson.run("culprits = ").mistakes).max() > 0
+    assert np.diff(lesson.run("def show_update").mistakes).max() > 0
+
+
+def test_the_weights_cycle_on_xor():
+    run = lesson.run("after visiting")
+    shown = [line.partition(":")[2] for line in run.output.splitlines()]
+    assert (len(set(shown)), shown[:4]) == (4, shown[4:])
+    assert [*run.w, run.b] == [0, 0, 0]
 
 
 def test_the_penguins():
     def claims(run):
         return {
-            "the last leaves no mistakes": run.mistakes[-1] == 0,
+            "After the last update there are no mistakes": run.mistakes[-1] == 0,
             "it finds a line with no mistakes": run.count_mistakes(
                 run.w, run.b, run.penguins.X, run.penguins.y
             )
             == 0,
         }
 
-    lesson.holds_on_most_seeds(claims, "culprits = ", "Three points:")
+    lesson.holds_on_most_seeds(claims, "def show_update", "Three points:")
 
 
 def test_averaging():
     def claims(run):
         return {
-            "the averaged weights end with {} to {} mistakes": run.mean[-1],
-            "the last weights with {} to {}.": run.last[-1],
+            "The averaged weights are more stable": np.std(run.mean[-10:]) < np.std(run.last[-10:]),
+            "they get nearly every penguin right": run.mean[-1] < 0.05 * len(run.y),
         }
 
     lesson.holds_on_most_seeds(claims, "plots.curves")
@@ -75,10 +82,9 @@ def test_the_reviews():
         )
         words = [run.train.features[j] for j in np.argsort(run.w)]
         return {
-            "the averaged weights get {}% to {}%": mean,
-            "the last weights get anything from {}% to {}%": last,
-            "do better on the reviews that they trained on": last_seen > last and mean_seen > mean,
-            '"worst" or "excellent"': "worst" in words[:12] and "excellent" in words[-12:],
+            "usually better than the last weights": mean > last,
+            "more accurate on their training reviews": last_seen > last and mean_seen > mean,
+            '"worst" is negative': "worst" in words[:12] and "excellent" in words[-12:],
         }
 
     lesson.holds_on_most_seeds(claims, "data.reviews")

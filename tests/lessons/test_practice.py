@@ -24,7 +24,7 @@ def practice_cells(cells):
 def test_each_practice_cell_fails_as_given_and_passes_with_the_folded_change(lesson):
     lesson = Lesson(lesson)
     cells = practice_cells(lesson.cells)
-    for cell, verdict in zip(cells, ["Mended:", "Target met:"], strict=True):
+    for cell, verdict in zip(cells, ["Fixed:", "Target met:"], strict=True):
         folds = lesson.cells[lesson.cells.index(cell) + 1].source
         old, new = SUGGESTION.search(folds).groups()
         assert cell.source.count(old) == 1

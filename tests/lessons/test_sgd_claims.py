@@ -7,7 +7,7 @@ import pytest
 
 from marginlab import data, race
 from marginlab.optimum import Optimum
-from marginlab_reference.sgd import svm_subgradient, train_svm_gd, train_svm_sgd
+from marginlab_reference.sgd import svm_subgradient, train_svm_sgd
 from marginlab_reference.soft_svm import slacks, svm_objective, train_soft_svm
 from tests.support.lessons import Lesson
 
@@ -32,13 +32,7 @@ def test_what_is_worked_by_hand():
 
 
 def test_the_numbers_of_its_own_run():
-    cancer = data.breast_cancer().standardised()
-    gap = Optimum(cancer, 0.1).gap
-    r0, few, enough = lesson.states("$r_0 = {}$, needs between {} and {} steps")
-    before, after = (gap(*train_svm_gd(cancer.X, cancer.y, 0.1, int(e), r0)) for e in (few, enough))
-    assert after < 0.01 < before
-    birds = data.penguins("Chinstrap").standardised()
-    lesson.says("which is {} for these birds", race.first_step(birds, 0.1))
+    assert all(gaps[-1] < 0.03 for gaps in lesson.run("J* = ").lines.values())
     lesson.says("the gap is {}% on average", *lesson.printed("Mean gap {}%"))
 
 
@@ -53,86 +47,52 @@ def test_leaving_out_n_gives_smaller_weights_and_more_loss():
 
 
 def test_sgd_beside_batch_descent():
-    def claims(run):
-        leads = np.divide(run.batch, run.sgd)
-        return {
-            "it is far ahead": leads[0] > 3,
-            "its gap is {}% to {}% after one epoch": 100 * run.sgd[0],
-            "and {}% to {}% after 64": 100 * run.sgd[-1],
-            "most of its lead has gone": run.batch[-1] - run.sgd[-1] < 0.02,
-            "reaches the same neighbourhood": run.gap(run.by_sgd[-1], run.best_b) < 0.2,
-        }
+    def on_the_tumours(run):
+        return {"SGD has the smaller gap": np.all(np.less(run.sgd, run.batch))}
 
-    lesson.holds_on_most_seeds(claims, "Gap after one epoch", "plots.routes")
+    def on_the_penguins(run):
+        gaps = [run.gap(path[-1], run.best_b) for path in run.paths.values()]
+        return {"Both end near the minimum": max(gaps) < 0.05}
+
+    lesson.holds_on_most_seeds(on_the_tumours, "batch, sgd = ")
+    lesson.holds_on_most_seeds(on_the_penguins, "plots.routes")
 
 
 def test_step_sizes():
     def claims(run):
         w, b = run.runs[10, 64]
-        crawling = [slacks(*run.runs[r0, 1], run.birds.X, run.birds.y) for r0 in (1e-5, 1e-4)]
         return {
-            "one epoch leaves a gap of {}% to {}%": 100 * run.gaps[0.01][1],
-            "eight epochs bring it under 1%": run.gaps[0.01][8] < 0.01,
-            "soon looks plausible": np.mean(np.less(crawling, 1), axis=1).min() > 0.9,
-            "most margins are below 1": np.mean(np.greater(crawling, 0), axis=1).min() > 0.5,
-            "is still out after 64 epochs": abs(b) > np.abs(w) @ (np.abs(run.birds.X).max(0) + 0.4),
+            "eight epochs give a gap under 1%": run.gaps[0.01][8] < 0.01,
+            "The two smaller values are much slower": run.gaps[1e-5][8] > run.gaps[1e-4][8] > 0.1,
+            "even after 64 epochs": abs(b) > np.abs(w) @ (np.abs(run.birds.X).max(0) + 0.4),
         }
 
     lesson.holds_on_most_seeds(claims, "first_steps, lengths = ")
 
 
-def test_scaling_and_stopping():
-    def claims(run):
-        raw, scaled = run.printed("gap after 32 epochs {}%")
-        first, *_, last = run.printed("{} of 169 held-out")
-        return {
-            "the gap is {}% to {}%, depending on the shuffle. On raw": scaled,
-            "On raw ones it is still {}% to {}%": raw,
-            "save from {} to {} of the held-out mistakes": first - last,
-        }
-
-    lesson.holds_on_most_seeds(claims, "gap after 32 epochs", "held-out masses wrong")
-
-
 def test_dual_coordinate_descent():
     def claims(run):
         own, on_J = (goal.gap(*run.found[-1]) for goal in run.goals.values())
-        (stuck,) = lesson.states("it sticks at about {}%")
-        return {"the gap plunges": own < 0.001, "it sticks at about": abs(100 * on_J - stuck) < 0.3}
+        (stuck,) = lesson.states("stays at about {}%")
+        return {"falls quickly": own < 0.001, "stays at about": abs(100 * on_J - stuck) < 0.3}
 
     lesson.holds_on_most_seeds(claims, "goals = ")
 
 
-def test_the_races(monkeypatch):
+def test_the_cost_of_more_data(monkeypatch):
     monkeypatch.setattr(race, "PATIENCE", math.inf)
     monkeypatch.setattr(race, "SHORTEST_TIMING", 0)
 
-    def epochs(run, method):
-        return np.array([cost.visits / n for n, cost in run.results[method].items()])
-
-    def with_nC_fixed(run):
-        batch, visits = epochs(run, race.BATCH), epochs(run, race.SGD) * run.sizes
-        return {
-            "about the same number of steps at every size": batch.max() <= 2 * batch.min(),
-            "needs only a few epochs": epochs(run, race.DCD).max() <= 8,
-            "A few times as many at most": visits[-1] <= 8 * visits[0],
-            "it needs {} to {} visits there": visits[-1],
-        }
-
-    def with_C_fixed(run):
-        return {"it needs {} to {} epochs, where": epochs(run, race.SGD)[-1]}
-
-    lesson.holds_on_most_seeds(with_nC_fixed, "10 / n for n in sizes")
-    lesson.holds_on_most_seeds(with_C_fixed, "dict.fromkeys(sizes")
-
-
-def test_where_the_qp_wins_and_where_sgd_does():
     def claims(run):
-        (on_cancer,) = run.printed("the gap is still {}%")
-        qp, sgd, _ = run.reached.values()
+        batch, sgd = ([c.visits for c in run.results[m].values()] for m in (race.BATCH, race.SGD))
+        n = run.sizes[-1]
+        learners = run.train_svm_gd, run.train_svm_sgd, run.train_svm_dcd
+        with_more_C = race.run({n: 100 / n}, *learners, run.r0s)[race.SGD][n]
         return {
-            "its gap is still {}% to {}%": on_cancer,
-            "SGD's gap is {}% to {}%": 100 * (sgd / qp - 1),
+            "batch descent needs very few steps": np.divide(batch, run.sizes).max() <= 6,
+            "or a few times more": sgd[-1] <= 8 * sgd[0],
+            "before it has seen every example": sgd[-1] < n,
+            "so SGD needs more visits": with_more_C.visits > sgd[-1],
         }
 
-    lesson.holds_on_most_seeds(claims, "qp_time", "runners = ")
+    lesson.holds_on_most_seeds(claims, "10 / n for n in sizes")

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from marginlab import data
+from marginlab.descent import clouds
 from marginlab_grader.exercises.soft_svm.shared import optimal_biases
 from marginlab_reference.hard_svm import train_hard_svm
 from marginlab_reference.soft_svm import hinge_loss, slacks, train_soft_svm, zero_one_loss
@@ -28,7 +30,7 @@ def test_the_outlier():
     more = data.Dataset(run.X, run.y)
     for given, birds in [(run.before, run.penguins), (run.after, more)]:
         assert np.append(*given) == pytest.approx(np.append(*train_hard_svm(birds.X, birds.y)))
-    lesson.says("One bird in {} has turned the boundary and cut the band to a third", len(run.y))
+    lesson.says("One example in {} has turned the boundary, and reduced the band", len(run.y))
     assert np.hypot(*run.before[0]) / np.hypot(*run.after[0]) == pytest.approx(1 / 3, abs=0.01)
     (before, _), (w, b) = run.soft_before, run.soft_after
     assert abs(np.degrees(np.arctan2(*w) - np.arctan2(*before))) < 2
@@ -53,11 +55,11 @@ def test_the_two_points_that_are_solved_by_hand(C):
 
 
 def test_what_the_slider_shows():
-    run = lesson.run("show_price")
-    C, width = lesson.states("At $C = {}$ slack is cheap: the band is {} mm")
+    run = lesson.run("show_band")
+    C, width = lesson.states("At $C = {}$ the band is {} mm")
     assert width == round(2 / np.linalg.norm(run.fits[C][0]), 1)
-    fewer, cheap, more, dear = lesson.states("go from {} at $C = {}$ to {} at $C = {}$")
-    assert [mistakes(run.fits[C][0], run.birds, run.birds) for C in (cheap, dear)] == [fewer, more]
+    fewer, small, more, large = lesson.states("go from {} at $C = {}$ to {} at $C = {}$")
+    assert [mistakes(run.fits[C][0], run.birds, run.birds) for C in (small, large)] == [fewer, more]
 
 
 def test_the_model_answer_has_less_slack_and_more_mistakes():
@@ -68,31 +70,31 @@ def test_the_model_answer_has_less_slack_and_more_mistakes():
     assert list(zero_one_loss(margins).sum(axis=1)) == [1, 2]
 
 
-def test_the_numbers_that_it_prints():
-    C, chosen = lesson.printed("The chosen C, {}, gets {}%")
-    _, largest = lesson.printed("The largest C, {}, gets {}%")
-    n = len(data.breast_cancer().y) - 300
-    lead = (largest - chosen) * n / 100
-    lesson.says("picks $C = {}$, which gets {} fewer of the {} test", C, lead, n)
-    _, with_l2 = lesson.printed("squared_hinge with L2: {} words used, {}%")
-    lesson.says(
-        "L1 keeps only {} words, few enough to read, and still gets {}% of the held-out reviews "
-        "right, against {}%",
-        *lesson.printed("with L1: {} words used, {}%"),
-        with_l2,
-    )
+def test_the_irreducible_error_of_the_simulated_data():
+    # Along the line through the centres, the classes are N(−1, 1) and N(1, 1).
+    positive, cuts = norm.sf(0.25), np.linspace(-1, 1, 2001)
+    errors = positive * norm.cdf(cuts - 1) + (1 - positive) * norm.sf(cuts + 1)
+    lesson.says("irreducible error, which is {}%", 100 * errors.min())
+    assert f"irreducible={errors.min():.3f}" in "".join(cell.source for cell in lesson.cells)
+    lesson.says("and {}% positive examples", 100 * positive)
+    many = clouds(200_000)
+    scores = many.X.sum(axis=1) / np.sqrt(many.X.shape[1]) - cuts[errors.argmin()]
+    assert np.mean(many.y * scores <= 0) == pytest.approx(errors.min(), abs=0.003)
 
 
 def test_the_learning_curves():
+    irreducible = lesson.states("irreducible error, which is {}%")[0] / 100
+
     def claims(run):
-        strong, moderate, none = (np.mean(each, axis=0) for each in run.curves.values())
-        gaps = none[:, 1] - none[:, 0]
+        strong, medium, weak = (np.mean(each, axis=0) for each in run.curves.values())
+        differences = weak[:, 1] - weak[:, 0]
         return {
-            "all but meet, and high up": np.ptp(strong[-1]) < 0.015 < 0.055 < strong[-1, 0],
-            "fitted perfectly or nearly so": none[:, 0].max() < 0.01,
-            "a gap remains: that is variance, and it shrinks": 0.02 < gaps[-1] < gaps[0],
-            "ends with the fewest held-out mistakes": moderate[-1, 1]
-            < min(strong[-1, 1], none[-1, 1]),
+            "both curves end far above": strong[-1].min() > 2 * irreducible,
+            "is far above the training error": differences[0] > 0.2,
+            "more data reduce it": differences[-1] < 0.03,
+            "for almost every example": abs(strong[-1, 1] - np.mean(run.simulated.y > 0)) < 0.02,
+            "regularisation reduces it too": medium[0, 1] < weak[0, 1],
+            "both curves end near": np.ptp([*medium[-1], *weak[-1], irreducible]) < 0.03,
         }
 
     lesson.holds_on_most_seeds(claims, "learning_curves")
@@ -100,26 +102,22 @@ def test_the_learning_curves():
 
 def test_choosing_C():
     def claims(run):
-        smallest, chosen, largest = (
-            round(run.share_wrong(C, run.test) * len(run.test.y))
-            for C in (run.Cs[0], run.chosen, run.Cs[-1])
-        )
+        smallest, chosen = (run.error_rate(C, run.train) for C in (run.Cs[0], run.chosen))
         return {
-            "On the right it makes no training mistakes": run.share_wrong(100, run.train) == 0,
-            "other splits pick anything from {} to {}.": run.chosen,
-            "nearly always beats the smallest": chosen < smallest,
-            "ranges from {} to {} test examples": largest - chosen,
+            "With the smallest $C$, the SVM underfits": smallest > chosen + 0.03,
+            "it makes no training mistakes": run.error_rate(run.Cs[-1], run.train) == 0,
+            "it still makes validation mistakes": run.error_rate(run.Cs[-1], run.val) > 0,
         }
 
     lesson.holds_on_most_seeds(claims, "chosen = select_C")
 
 
-def test_swapping_the_loss_and_the_regulariser():
+def test_other_losses_and_regularisers():
     def claims(run):
-        (_, hinge), (dense, squared), (sparse, _) = run.swaps.values()
+        words, accuracies = np.transpose(list(run.results.values()))
         return {
-            "Swapping the loss changes little": abs(hinge - squared) < 0.015,
-            "changes the kind of answer": sparse < dense / 20,
+            "The three accuracies are similar": np.ptp(accuracies) < 0.04,
+            "uses far fewer words": words[2] < words[:2].min() / 2,
         }
 
-    lesson.holds_on_most_seeds(claims, "swaps = ")
+    lesson.holds_on_most_seeds(claims, "results = ")

@@ -4,7 +4,7 @@ import importlib
 import io
 import os
 import re
-from collections import defaultdict
+from collections import Counter
 from contextlib import redirect_stdout
 from functools import cache, cached_property
 from types import SimpleNamespace
@@ -71,6 +71,17 @@ class Lesson:
         rows = [re.findall(NUMBER + r"(?:/(\d+))?", line) for line in lines]
         return [[float(a.replace(",", "")) / float(b or 1) for a, b in row] for row in rows]
 
+    def solves(self, *problems):
+        """Each paper problem's boxed numbers, in order, are these values to the digits written."""
+        section = self.prose.partition("## Problems to work on paper")[2].partition("\n## ")[0]
+        solutions = re.findall(r"<summary>Solution</summary>(.+?)</details>", section, re.DOTALL)
+        for solution, values in zip(solutions, problems, strict=True):
+            boxes = " ".join(re.findall(r"\\boxed\{(.+?)\}", solution))
+            written = re.findall(r"(-?\d+(?:\.(\d+))?)(?:/(\d+))?", boxes)
+            for (number, decimals, divisor), value in zip(written, np.hstack(values), strict=True):
+                error = 0.5001 * 10.0 ** -len(decimals) if len(decimals) > 2 else 1e-6
+                assert float(number) / int(divisor or 1) == pytest.approx(value, abs=error), boxes
+
     def run(self, *markers, seed=0, edit=("", "")):
         """The variables after the demonstrations that hold these texts, and those that they need.
 
@@ -114,20 +125,12 @@ class Lesson:
         return chosen
 
     def holds_on_most_seeds(self, claims, *markers):
-        """`claims(run)` maps a phrase of the prose to whether it is true of that run.
-
-        For a phrase that gives a range, as two `{}`, it maps to the value that must lie in it.
-        """
-        found = defaultdict(list)
+        """`claims(run)` maps a phrase of the prose to whether it is true of that run."""
+        held = Counter()
         for seed in range(SEEDS):
-            for phrase, value in claims(self.run(*markers, seed=seed)).items():
-                found[phrase].append(value)
-        doubtful = []
-        for phrase, values in found.items():
-            spread = ""
-            if limits := self.states(phrase):
-                spread = f" (seen: {np.min(values):.3g} to {np.max(values):.3g})"
-                values = [limits[0] <= np.min(v) and np.max(v) <= limits[1] for v in values]
-            print(f"{sum(values)} of {SEEDS}: {self.name}: {phrase}{spread}")
-            doubtful += [phrase] if sum(values) < 0.95 * SEEDS else []
-        assert doubtful == []
+            for phrase, is_true in claims(self.run(*markers, seed=seed)).items():
+                self.states(phrase)
+                held[phrase] += bool(is_true)
+        for phrase, count in held.items():
+            print(f"{count} of {SEEDS}: {self.name}: {phrase}")
+        assert [phrase for phrase, count in held.items() if count < 0.95 * SEEDS] == []

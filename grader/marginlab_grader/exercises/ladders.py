@@ -9,10 +9,14 @@ from marginlab_grader.authoring import Case
 from marginlab_grader.authoring.declare import LadderDrawer
 from marginlab_grader.exercises import draws
 
-AT_THE_START = "Starting from zero, what should that one visit do, and what is then returned?"
-BETWEEN_VISITS = "What should each visit see: which example, which weights, and which n?"
-IN_AN_EPOCH = "Follow this run by hand: at which visit does yours first do something else?"
-BETWEEN_EPOCHS = "What should carry over from one epoch to the next, and what should start afresh?"
+AT_THE_START = (
+    "Start from zero. What should this one visit do, and what should your function then return?"
+)
+BETWEEN_VISITS = "Which example, which weights and which n should each visit use?"
+IN_AN_EPOCH = "Do this run by hand. At which visit does your code first do something different?"
+BETWEEN_EPOCHS = (
+    "Which values should you keep from one epoch to the next, and which should you reset?"
+)
 
 
 def by_epochs(limit: str, gram: bool = False, **fixed: Any) -> LadderDrawer:
@@ -40,9 +44,13 @@ def by_steps(**fixed: Any) -> LadderDrawer:
     def draw(rng: Generator) -> Iterator[tuple[Case, str]]:
         X, y = draws.overlapping(rng, 5, 2)
         for steps, kind, question in [
-            (1, "one step", "From zero, which way should the first step go, and how far?"),
-            (2, "two steps", "What is different once w is no longer 0, and t no longer 0?"),
-            (3, "three steps", "Which values should each step take over from the one before?"),
+            (
+                1,
+                "one step",
+                "Start from zero. In which direction should the first step go, and how far?",
+            ),
+            (2, "two steps", "In the second step, w and t are not 0. What does this change?"),
+            (3, "three steps", "Which values should each step keep from the step before?"),
         ]:
             yield Case(kind, {"X": X, "y": y, "steps": steps} | fixed), question
 

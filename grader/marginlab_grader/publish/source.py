@@ -85,7 +85,7 @@ def quick_question(text: str) -> str:
         FOLD.format(
             letter=chr(ord("a") + position),
             choice=escape(choice, quote=False),
-            verdict="Right." if tick == "x" else "Not so.",
+            verdict="Right." if tick == "x" else "Not right.",
             reply=textwrap.dedent(reply).strip(),
         )
         for position, (tick, choice, reply) in enumerate(choices)

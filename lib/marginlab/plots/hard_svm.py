@@ -46,7 +46,7 @@ def band(data: Dataset, w: ArrayLike, b: float) -> Picture:
 
 def feasible(G: ArrayLike, h: ArrayLike, best: tuple[float, float] | None = None) -> Picture:
     """The plane of z = (w, b) for one feature: a line for each constraint, and what they allow."""
-    picture = Picture("a wedge of the pairs (w, b) that meet every constraint", size=(6.6, 4.4))
+    picture = Picture("the region of the pairs (w, b) that meet every constraint", size=(6.6, 4.4))
     axes = picture.axes[0]
     G, h = np.asarray(G, dtype=float), np.asarray(h, dtype=float)
     axes.set(xlim=(-0.25, 2.5), ylim=(-6, 1), xlabel="weight w", ylabel="bias b")
@@ -80,10 +80,12 @@ def _name_constraint(axes: Axes, row: Vector, limit: float, label: int) -> None:
 
 def shifted(panels: Sequence[tuple[Dataset, Classifier, Classifier]]) -> Picture:
     """A row for each placing of the examples: the band with b free, and with b penalised."""
-    description = "the band moves with the points if b is free, and turns if b is penalised"
+    description = "the band moves with the points unless b is penalised"
     picture = Picture(description, columns=0, size=(6.6, 0.6 + 2.9 * len(panels)))
     for row, (data, *fits) in enumerate(panels):
-        for column, (name, (w, b)) in enumerate(zip(("free", "penalised"), fits, strict=True)):
+        for column, (name, (w, b)) in enumerate(
+            zip(("not penalised", "penalised"), fits, strict=True)
+        ):
             axes = picture.add_subplot(len(panels), 2, 2 * row + column + 1)
             canvas.draw_examples(axes, data, legend=False, room=1.2)
             axes.set_xlim(data.X[:, 0].mean() - 2.8, data.X[:, 0].mean() + 2.8)
@@ -111,7 +113,7 @@ def close_up(
     axes = picture.axes[0]
     canvas.draw_examples(axes, data, legend=False)
     axes.set(**GAP_BETWEEN_PENGUINS)
-    title = "Infeasible: no line separates these birds"
+    title = "Infeasible: no line separates these penguins"
     if after is not None:
         rows, width = np.asarray(rows, dtype=int), 2 / np.linalg.norm(np.asarray(after[0]))
         canvas.draw_band(axes, *after)
@@ -139,8 +141,8 @@ def floors(steps: ArrayLike, values: ArrayLike, best: float) -> Picture:
 
 
 def multipliers(data: Dataset, w: ArrayLike, b: float, alpha: ArrayLike) -> Picture:
-    """Each penguin with a multiplier pushes on the band, with an arrow as long as its push."""
-    picture = Picture("the multipliers as forces on the band", size=(6.4, 4.8))
+    """An arrow points at each penguin whose multiplier is above 0. Its length is that number."""
+    picture = Picture("the two support vectors and their multipliers", size=(6.4, 4.8))
     axes = picture.axes[0]
     w, alpha = np.asarray(w, dtype=float), np.asarray(alpha, dtype=float)
     canvas.draw_examples(axes, data, legend=False)

@@ -32,7 +32,7 @@ def lifted(data: Dataset, feature: ArrayLike, name: str) -> Picture:
 
 def grams(matrices: Mapping[str, ArrayLike]) -> Picture:
     """Gram matrices with entries from 0 to 1, side by side."""
-    description = "Gram matrices, which fade to a bare diagonal as gamma grows"
+    description = "Gram matrices, in which only the diagonal stays large as gamma grows"
     picture = Picture(description, len(matrices), size=(7.8, 2.8))
     for axes, (title, K) in zip(picture.axes, matrices.items(), strict=True):
         shades = axes.imshow(np.asarray(K), vmin=0, vmax=1, cmap="Blues")

@@ -119,8 +119,8 @@ def probabilities(data: Dataset, probability: Callable[[Matrix], ArrayLike]) -> 
 
 
 def calibration(y: Labels, forecasts: Mapping[str, Array]) -> Picture:
-    """For each model, the share of positives among the examples given about each probability."""
-    picture = Picture("stated probability against observed share", len(forecasts), size=(7.8, 3.4))
+    """A reliability diagram for each model's probabilities of +1."""
+    picture = Picture("reliability diagrams", len(forecasts), size=(7.8, 3.4))
     for axes, (title, p) in zip(picture.axes, forecasts.items(), strict=True):
         p = np.asarray(p)
         bins = np.digitize(p, np.linspace(0.1, 0.9, 9))
@@ -128,9 +128,9 @@ def calibration(y: Labels, forecasts: Mapping[str, Array]) -> Picture:
         stated, seen = [p[g].mean() for g in groups], [np.mean(y[g] > 0) for g in groups]
         axes.plot([0, 1], [0, 1], "--", color=canvas.GREY, lw=1, label="perfect calibration")
         axes.plot(stated, seen, "o-", color=canvas.BLUE, markersize=4, label="the model")
-        axes.set(title=title, xlabel="stated P(+1 | x)", aspect="equal")
+        axes.set(title=title, xlabel="predicted P(+1 | x)", aspect="equal")
         axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-    picture.axes[0].set_ylabel("share that are +1")
+    picture.axes[0].set_ylabel("fraction that are +1")
     canvas.draw_legend(picture.axes[0])
     return picture
 

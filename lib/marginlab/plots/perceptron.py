@@ -67,7 +67,7 @@ def update(
 
 @cache
 def _update_stage() -> canvas.Stage:
-    description = "one perceptron update: the line swings as y·x is added to w"
+    description = "one perceptron update: the line turns as y·x is added to w"
     stage = canvas.Stage(description, 2, size=(8.0, 3.4))
     stage.axes[0].set_position((0.09, 0.25, 0.56, 0.66))
     stage.axes[1].set_position((0.72, 0.25, 0.27, 0.66))

@@ -37,11 +37,11 @@ def corners() -> Picture:
     picture = Picture("lines that touch a convex function at its corner", 2, size=(7.2, 3.5))
     hinge, bowl = picture.axes
     hinge.plot([-0.5, 1, 2.5], [1.5, 0, 0], color=canvas.INK, lw=2.2, zorder=3)
-    hinge.set(xlabel="margin $m$", ylabel="loss", title="the hinge", ylim=(-0.8, 1.6))
+    hinge.set(xlabel="margin $m$", ylabel="loss", title="the hinge loss", ylim=(-0.8, 1.6))
     left, right = np.linspace(-0.1, 1, 30), np.linspace(1, 2.1, 30)
     bowl.plot(left, (left - 2) ** 2 / 2, right, right**2 / 2, color=canvas.INK, lw=2.2, zorder=3)
     bowl.plot([0.2, 1.6], [1.62, 1.28], "o:", color=canvas.PURPLE, label="a chord", zorder=4)
-    bowl.set(xlabel="weight $w$", ylabel="$J(w)$", title="the two points", ylim=(-0.1, 2.3))
+    bowl.set(xlabel="weight $w$", ylabel="$J(w)$", title="the two examples", ylim=(-0.1, 2.3))
     for axes, height, reach, slopes in [
         (hinge, 0.0, 1.5, (-0.75, -0.5, -0.25)),
         (bowl, 0.5, 1.1, (-0.7, 0.7)),
@@ -69,11 +69,14 @@ def paths(lines: Mapping[str, Sequence[float]], minimum: float) -> Picture:
 
 def routes(gap: Callable[[Vector], float], lines: Mapping[str, ArrayLike]) -> Picture:
     """A panel for each path of two weights, on the contours of `gap`, a function of them."""
-    description = "paths down the contours of J: a smooth one, and a ragged one of many steps"
-    picture = Picture(description, len(lines), size=(7.6, 4.0))
+    from scipy.optimize import minimize
+
+    description = "paths down the contours of J: a few long steps, and many short steps"
+    picture = Picture(description, len(lines), size=(7.6, 3.4))
     visited = np.vstack([np.asarray(path) for path in lines.values()])
     across, up = np.linspace(visited.min(axis=0) - 0.4, visited.max(axis=0) + 0.4, 60).T
     heights = np.array([[gap(np.array([w1, w2])) for w1 in across] for w2 in up])
+    lowest = minimize(gap, visited[-1], method="Nelder-Mead").x
     for axes, (title, path), (colour, _) in zip(picture.axes, lines.items(), LOOKS, strict=False):
         path = np.asarray(path)
         levels = [0.01, 0.1, 0.5, 1, 2, 4]
@@ -81,7 +84,8 @@ def routes(gap: Callable[[Vector], float], lines: Mapping[str, ArrayLike]) -> Pi
         axes.clabel(rings, fmt=_percent, fontsize=8)
         axes.plot(*path.T, ".-", color=colour, lw=0.8, markersize=7 if len(path) < 50 else 1.5)
         axes.plot(*path[0], "s", color=canvas.INK, label="start")
-        axes.plot(*path[-1], "*", color=canvas.INK, markersize=11, label="end")
+        axes.plot(*lowest, "*", color=canvas.INK, markersize=11, label="the minimum")
+        axes.plot(*path[-1], "o", color=canvas.INK, fillstyle="none", markersize=9, label="end")
         axes.set(title=title, xlabel="$w_1$", ylabel="$w_2$", aspect="equal")
     axes.plot([], [], color=canvas.GREY, lw=0.8, label="equal gap to the optimum")
     canvas.draw_legend(axes)

@@ -43,7 +43,7 @@ def outlier(
     """A close view of the band without and with one more negative example."""
     picture = Picture("the band without and with an outlier", 2, size=(7.6, 3.7))
     more = Dataset(np.vstack([data.X, point]), np.append(data.y, -1), data.features, data.classes)
-    panels = [(data, before, "As measured"), (more, after, "With one more bird")]
+    panels = [(data, before, "Without the outlier"), (more, after, "With the outlier")]
     for axes, (examples, (w, b), title) in zip(picture.axes, panels, strict=True):
         canvas.draw_examples(axes, examples, legend=False)
         axes.set(xlim=(point[0] - 5, point[0] + 7), ylim=(point[1] - 3, point[1] + 5), title=title)
@@ -103,7 +103,7 @@ class Band(canvas.Stage):
 def losses(m: Vector, zero_one: ArrayLike, hinge: ArrayLike) -> Picture:
     picture = Picture("the 0-1 loss and the hinge loss against the margin", size=(6.0, 3.4))
     axes = picture.axes[0]
-    axes.axvspan(0, 1, color=canvas.GREY, alpha=0.15, lw=0, label="own side, inside the band")
+    axes.axvspan(0, 1, color=canvas.GREY, alpha=0.15, lw=0, label="correct, but inside the band")
     axes.plot(m, np.asarray(hinge), color=canvas.RED, lw=2.4, label="hinge loss")
     axes.plot(m, np.asarray(zero_one, dtype=float), "--", color=canvas.INK, label="0-1 loss")
     axes.set(xlabel="margin m", ylabel="loss")
@@ -114,7 +114,7 @@ def losses(m: Vector, zero_one: ArrayLike, hinge: ArrayLike) -> Picture:
 def objective(biases: Vector, values: Sequence[float]) -> Picture:
     picture = Picture("the objective against the bias", size=(5.4, 2.8))
     picture.axes[0].plot(biases, values, color=canvas.GREEN, lw=2)
-    picture.axes[0].set(xlabel="bias b", ylabel="J, with w held still", ylim=(0, None))
+    picture.axes[0].set(xlabel="bias b", ylabel="J, with w fixed", ylim=(0, None))
     return picture
 
 
@@ -132,7 +132,9 @@ def errors(
     return picture
 
 
-def learning_curves(sizes: Sequence[int], panels: Mapping[str, ArrayLike]) -> Picture:
+def learning_curves(
+    sizes: Sequence[int], panels: Mapping[str, ArrayLike], irreducible: float | None = None
+) -> Picture:
     """Each panel's shares of mistakes have the shape (draws, sizes, 2): training, then held out."""
     description = "learning curves: training and held-out mistakes as the training set grows"
     picture = Picture(description, len(panels), size=(7.8, 3.5))
@@ -141,8 +143,10 @@ def learning_curves(sizes: Sequence[int], panels: Mapping[str, ArrayLike]) -> Pi
         axes.semilogx(sizes, seen.mean(axis=0), "o--", color=canvas.RED, label="training")
         axes.semilogx(sizes, unseen.mean(axis=0), "s-", color=canvas.GREEN, label="held out")
         low, high = np.percentile(unseen, [10, 90], axis=0)
-        label = "held out, the middle 80% of draws"
+        label = "held out, 80% of training sets"
         axes.fill_between(sizes, low, high, color=canvas.GREEN, alpha=0.15, lw=0, label=label)
+        if irreducible is not None:
+            axes.axhline(100 * irreducible, color=canvas.INK, ls=":", label="irreducible error")
         axes.set_title(title, size=10)
         axes.set_xlabel("training examples n")
         axes.set_xticks(sizes, map(str, sizes))

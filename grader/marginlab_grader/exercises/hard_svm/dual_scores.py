@@ -42,12 +42,12 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "labels_forgotten",
     {"(alpha * y)": "alpha"},
-    "In your sum, being like a negative example raises the score. Should it?",
+    "In your sum, a negative example has the same effect as a positive one. Where is its label?",
 )
 exercise.slip(
     "bias_forgotten",
     {" + b": ""},
-    "Every score is off by the same amount. What does the score have besides w·x?",
+    "Every score is wrong by the same amount. What does the score contain besides w·x?",
 )
 exercise.slip(
     "bias_inside_the_sum",
@@ -57,12 +57,12 @@ exercise.slip(
 exercise.slip(
     "bias_once_for_each_example",
     {"+ b": "+ len(y) * b"},
-    "You add b once for every training example. How many times does the score hold it?",
+    "You add b once for every training example. How many times does b appear in the score?",
 )
 exercise.slip(
     "multipliers_forgotten",
     {"(alpha * y)": "y"},
-    "Every training example has the same say in your sum. What should weigh them?",
+    "Every training example has the same weight in your sum. What should multiply each term?",
 )
 exercise.slip(
     "training_points_scored",
@@ -72,7 +72,7 @@ exercise.slip(
 exercise.slip(
     "labels_for_scores",
     {"return ": "return np.sign(", "+ b": "+ b)"},
-    "These are predicted labels. What comes just before the sign is taken?",
+    "These are predicted labels. Does the exercise ask for labels or for scores?",
 )
 exercise.slip(
     "mean_for_sum",
@@ -82,7 +82,8 @@ exercise.slip(
 exercise.slip(
     "small_alphas_dropped",
     {"(alpha * y)": "(alpha * y * (alpha > 1e-6))"},
-    "You leave out the examples whose α is small. Is a term small when its features are huge?",
+    "You leave out the examples whose α is small. "
+    "Is their term small if their features are very large?",
     edge=True,
 )
 exercise.equivalent(

@@ -32,7 +32,7 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "bias_penalised",
     {"np.diag(np.append(np.ones(d), 0))": "np.eye(d + 1)"},
-    "Multiply out your ½ zᵀPz. Does the width of the band depend on every unknown in it?",
+    "Expand your ½ zᵀPz. Does the width of the band depend on every unknown in it?",
 )
 exercise.slip(
     "bias_first",
@@ -52,27 +52,29 @@ exercise.slip(
 exercise.slip(
     "right_side_not_negated",
     {"h = -np": "h = np"},
-    "w = 0, b = 0 meets your constraints. When you negate an inequality, which sides change?",
+    "w = 0, b = 0 satisfies your constraints. "
+    "When you multiply an inequality by −1, which sides change?",
 )
 exercise.slip(
     "left_side_not_negated",
     {"G = -y": "G = y"},
-    "Your rows put every example on the wrong side. Read one aloud: what does it ask of m?",
+    "Your rows put every example on the wrong side. "
+    "Write one row as an inequality: what does it say about m?",
 )
 exercise.slip(
     "margin_of_zero",
     {"-np.ones(n)": "np.zeros(n)"},
-    "Your rows ask only for `m >= 0`. What then stops w from shrinking to nothing?",
+    "Your rows require only `m >= 0`, so w can be 0. How large must each margin be?",
 )
 exercise.slip(
     "label_misses_the_bias",
     {"y[:, None] * np.column_stack([X,": "np.column_stack([y[:, None] * X,"},
-    "Multiply out y(w·x + b). What is the coefficient of b?",
+    "Expand y(w·x + b). What is the coefficient of b?",
 )
 exercise.slip(
     "bias_has_the_other_sign",
     {"[X, np.ones(n)]": "[X, -np.ones(n)]"},
-    "Your rows hold the score w·x − b. Did the change of sign reach every column of G?",
+    "Your rows contain the score w·x − b. Did you change the sign of every column of G?",
 )
 exercise.slip(
     "linear_term",

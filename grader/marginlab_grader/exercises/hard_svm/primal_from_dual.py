@@ -53,7 +53,7 @@ FROM_ONE = "y[surest] - w @ X[surest]"
 exercise.slip(
     "labels_left_out_of_w",
     {"(alpha * y) @ X": "alpha @ X"},
-    "Your w adds up the examples of both classes alike. Which way should a negative example pull?",
+    "Your w adds the examples of both classes. Should a negative example be added or subtracted?",
 )
 exercise.slip(
     "zeros_trusted",
@@ -68,14 +68,14 @@ exercise.slip(
 exercise.slip(
     "bias_from_the_first_row",
     {"np.argmax(alpha)": "0"},
-    "Your w is right, but b comes from an example whose α is only a solver's rounding. How do you "
-    "know that its margin is 1?",
+    "Your w is right, but b comes from an example whose α is only a rounding error. "
+    "How do you know that its margin is 1?",
 )
 exercise.slip(
     "label_left_out_of_b",
     {"y[surest] -": "1 -"},
-    "Your b is right for some data and off by 2 for others. What is the score of a negative "
-    "example on the band's edge?",
+    "Your b is right for some data, and wrong by 2 for other data. "
+    "What is the score of a negative example on the band's edge?",
 )
 exercise.slip(
     "bias_negated",
@@ -95,7 +95,8 @@ exercise.slip(
 exercise.slip(
     "fixed_threshold",
     {FROM_ONE: "np.mean((y - X @ w)[alpha > 1e-6])"},
-    "A fixed cut-off for α works only in some units. What could you compare each α with instead?",
+    "A fixed limit for α works only for some scales of the features. "
+    "What could you compare each α with instead?",
     edge=True,
 )
 exercise.equivalent("w = alpha * y @ X -> w = alpha / y @ X", "A label is its own reciprocal.")

@@ -37,13 +37,13 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "linear_term_not_negated",
     {"-np.ones(n)": "np.ones(n)"},
-    "Every α came out as 0. `solve_qp` minimises, subject to Gz <= h: does your q reward a "
-    "larger α, and does your G allow one?",
+    "Every α is 0. `solve_qp` minimises, subject to Gz <= h. "
+    "Does your q prefer a larger α, and does your G allow a larger α?",
 )
 exercise.slip(
     "quadratic_term_negated",
     {"(signed @": "(-signed @"},
-    "Write down minus the dual objective. What sign does its quadratic term have?",
+    "Multiply the dual objective by −1. What sign does its quadratic term have then?",
 )
 exercise.slip(
     "balance_forgotten",
@@ -53,17 +53,17 @@ exercise.slip(
 exercise.slip(
     "balance_as_an_inequality",
     {"-np.eye(n), np.zeros(n), A=[y], c=[0]": "np.vstack([-np.eye(n), y]), np.zeros(n + 1)"},
-    "Work out Σ α_i y_i for your answer. Is it enough for that to be at most 0?",
+    "Compute Σ α_i y_i for your answer. Is it enough for this sum to be at most 0?",
 )
 exercise.slip(
     "labels_not_in_the_matrix",
     {"y[:, None] * X": "X"},
-    "Your P holds the plain inner products. Multiply out ‖Σ α_i y_i x_i‖²: what else is in a term?",
+    "Your P contains only the inner products. Expand ‖Σ α_i y_i x_i‖²: what else is in each term?",
 )
 exercise.slip(
     "half_applied_twice",
     {"signed @ signed.T": "signed @ signed.T / 2"},
-    "Every α is twice too large. Who supplies the ½, you or `solve_qp`?",
+    "Every α is twice the correct value. Does the formula of `solve_qp` already contain a ½?",
 )
 exercise.slip(
     "features_by_features",
@@ -73,24 +73,26 @@ exercise.slip(
 exercise.slip(
     "signs_left_free",
     {"-np.eye(n), np.zeros(n)": "[], []"},
-    "Nothing keeps your multipliers from going negative. Which G and h would?",
+    "Your multipliers can be negative. Which G and h would prevent that?",
 )
 exercise.slip(
     "capped",
     {"-np.eye(n), np.zeros(n)": "np.vstack([-np.eye(n), np.eye(n)]), np.repeat([0, 1000], n)"},
-    "Your multipliers stop at a ceiling. Does the hard SVM's dual have one?",
+    "Your multipliers have an upper limit. Does the hard SVM's dual have an upper limit?",
     edge=True,
 )
 exercise.slip(
     "ridge_added",
     {"signed @ signed.T": "signed @ signed.T + 1e-8 * np.eye(n)"},
-    "Your multipliers are slightly too small. Have you added something to P that the dual lacks?",
+    "Your multipliers are slightly too small. "
+    "Have you added something to P that is not in the dual?",
     edge=True,
 )
 exercise.slip(
     "small_alphas_zeroed",
     {"return ": "alpha = ", "c=[0])": "c=[0])\n    return np.where(alpha > 1e-5, alpha, 0)"},
-    "You set small multipliers to 0. How large are the true ones when the band is very wide?",
+    "You set small multipliers to 0. "
+    "How large are the correct multipliers when the band is very wide?",
     edge=True,
 )
 

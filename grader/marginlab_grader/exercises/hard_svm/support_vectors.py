@@ -47,12 +47,14 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "mask",
     {"np.flatnonzero": ""},
-    "This says yes or no for every example. Which NumPy function gives the places of the yeses?",
+    "This is True or False for every example. "
+    "Which NumPy function gives the positions of the True entries?",
 )
 exercise.slip(
     "tuple_from_where",
     {"np.flatnonzero": "np.where"},
-    "Your row numbers are wrapped in something. What does `np.where` return, given only a mask?",
+    "Your row numbers are inside a tuple or another array. "
+    "What does `np.where` return when you give it only a mask?",
 )
 exercise.slip(
     "no_tolerance",
@@ -62,7 +64,7 @@ exercise.slip(
 exercise.slip(
     "tolerance_fixed",
     {"+ tol": "+ 1e-5"},
-    "You are right for the default `tol` only. What if the caller passes another?",
+    "You are right for the default `tol` only. What if your function is given another `tol`?",
 )
 exercise.slip(
     "labels_ignored",
@@ -82,7 +84,7 @@ exercise.slip(
 exercise.slip(
     "only_on_the_edge",
     {"y * (X @ w + b) <= 1 + tol": "np.abs(y * (X @ w + b) - 1) <= tol"},
-    "You keep only margins near 1. What does the docstring say of a margin well below 1?",
+    "You keep only margins near 1. What does the docstring say about a margin far below 1?",
     edge=True,
 )
 exercise.slip(
@@ -94,7 +96,7 @@ exercise.slip(
 exercise.slip(
     "strict",
     {"<=": "<"},
-    "Some margins here are exactly 1 + tol. Do they count?",
+    "Some margins here are exactly 1 + tol. Should these examples be included?",
     edge=True,
 )
 

@@ -40,7 +40,7 @@ exercise.slip(
 exercise.slip(
     "two_features_assumed",
     {"z[:-1], float(z[-1])": "z[:2], float(z[2])"},
-    "This works in the plane only. How long is z when there are d features?",
+    "This works only for two features. How long is z when there are d features?",
 )
 exercise.slip(
     "bias_as_an_array",
@@ -60,17 +60,19 @@ exercise.slip(
 exercise.slip(
     "bias_penalised",
     {"*hard_svm_qp(X, y)": "np.eye(X.shape[1] + 1), *hard_svm_qp(X, y)[1:]"},
-    "This hyperplane separates the data, but is pulled towards the origin. Is b in your objective?",
+    "This hyperplane separates the data, but it is too close to the origin. "
+    "Is b in your objective?",
 )
 exercise.slip(
     "rounded",
     {"(X, y))": "(X, y)).round(3)"},
-    "You are right to three decimals and no further. Is rounding for the result, or for printing?",
+    "Only the first three decimals are right. Does the docstring allow you to round the result?",
 )
 
 
 @exercise.mistake(
-    "No hyperplane separates these data, yet you return one. How would the caller find out?",
+    "No hyperplane separates these data, but you return a hyperplane. "
+    "What does the docstring ask for in this case?",
     edge=True,
 )
 def infeasible_swallowed(X: Matrix, y: Labels) -> tuple[Vector, float]:

@@ -60,12 +60,12 @@ exercise.slip(
 exercise.slip(
     "from_every_alpha_below_C",
     {FROM_ONE: f"np.mean({FROM_EACH}[alpha < (1 - 1e-6) * C])"},
-    "You average over every α below C. Which of those examples are clear of the band?",
+    "You average over every α below C. Which of those examples are outside the band?",
 )
 exercise.slip(
     "bounds_trusted",
     {FROM_ONE: f"np.mean({FROM_EACH}[(alpha > 0) & (alpha < C)])"},
-    "Print the α that pass your test. Are all of them really away from 0 and from C?",
+    "Print the α that pass your test. Are some of them 0 or C, except for a rounding error?",
 )
 exercise.slip(
     "from_the_first_row",
@@ -75,12 +75,12 @@ exercise.slip(
 exercise.slip(
     "label_left_out",
     {"y[surest] -": "1 -"},
-    "Your b is sometimes off by 2. What is the score of a negative example on the band's edge?",
+    "Your b is sometimes wrong by 2. What is the score of a negative example on the band's edge?",
 )
 exercise.slip(
     "labels_left_out_of_the_sum",
     {"(alpha * y)": "alpha"},
-    "Every example votes for +1 in your sum. Which way should a negative example vote?",
+    "Your sum treats every example as positive. What sign should a negative example's term have?",
 )
 exercise.slip(
     "negated",
@@ -90,7 +90,7 @@ exercise.slip(
 exercise.slip(
     "fixed_threshold",
     {FROM_ONE: f"np.mean({FROM_EACH}[(alpha > 1e-6) & (alpha < C - 1e-6)])"},
-    "A fixed cut-off for α works only for some C. What could you compare each α with instead?",
+    "A fixed limit for α works only for some C. What could you compare each α with instead?",
     edge=True,
 )
 exercise.equivalent(

@@ -31,12 +31,16 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "labels_left_out",
     {"(alpha * y)": "alpha"},
-    "Every example votes for +1 in your sum. Which way should a negative example vote?",
+    "Your sum treats every example as positive. What sign should a negative example's term have?",
 )
 exercise.slip(
-    "alphas_left_out", {"(alpha * y)": "y"}, "Every vote has the same weight. What weighs them?"
+    "alphas_left_out",
+    {"(alpha * y)": "y"},
+    "Every training example has the same weight in your sum. What should multiply each term?",
 )
-exercise.slip("bias_forgotten", {" + b": ""}, "Every score is off by one amount. What is missing?")
+exercise.slip(
+    "bias_forgotten", {" + b": ""}, "Every score is wrong by the same amount. What is missing?"
+)
 exercise.slip(
     "bias_in_every_term", {"+ b": "+ len(y) * b"}, "How many times should b be added to a score?"
 )

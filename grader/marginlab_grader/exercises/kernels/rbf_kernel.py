@@ -27,7 +27,7 @@ EXPONENT = "-gamma * squared_distances"
 exercise.slip(
     "distance_not_squared",
     {EXPONENT: "-gamma * np.sqrt(np.abs(squared_distances))"},
-    "Your kernel uses the distance itself. What does the formula do to it first?",
+    "Your kernel uses the distance itself. What does the formula do to the distance first?",
 )
 exercise.slip(
     "sign_lost",
@@ -48,17 +48,18 @@ exercise.slip(
 exercise.slip(
     "cross_term_once",
     {"2 * A @ B.T": "A @ B.T"},
-    "Multiply out (a − b)·(a − b). How many times does a·b appear?",
+    "Expand (u − v)·(u − v). How many times does u·v appear?",
 )
 exercise.slip(
     "cross_term_added",
     {"- 2 * A": "+ 2 * A"},
-    "You have measured a + b. What should a point's distance from itself be?",
+    "You use the length of u + v. What should a point's distance from itself be?",
 )
 exercise.slip(
     "summed_then_squared",
     {EXPONENT: "-gamma * (A.sum(axis=1)[:, None] - B.sum(axis=1)) ** 2"},
-    "Differences of opposite sign cancel in your distance. Which comes first, square or sum?",
+    "Positive and negative differences cancel in your distance. "
+    "Should you square first, or add first?",
 )
 exercise.slip(
     "transposed",

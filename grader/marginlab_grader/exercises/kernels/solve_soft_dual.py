@@ -17,8 +17,8 @@ exercise = Exercise(
 @exercise.cases
 def cases(rng: Generator) -> Iterator[Case]:
     K, y = gram(rng, 2), draws.labels(rng, 2)
-    yield Case("two examples, at the ceiling", {"K": K, "y": y, "C": rng.integers(2, 9) / 10})
-    yield Case("two examples, below the ceiling", {"K": K, "y": y, "C": 50.0})
+    yield Case("two examples, with α at C", {"K": K, "y": y, "C": rng.integers(2, 9) / 10})
+    yield Case("two examples, with α below C", {"K": K, "y": y, "C": 50.0})
     for kind, n in [("all three kinds of example", 6), ("more examples", 10)]:
         K, y, C = three_kinds(rng, n)
         yield Case(kind, {"K": K, "y": y, "C": C})
@@ -31,13 +31,13 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "linear_term_not_negated",
     {"-np.ones(n)": "np.ones(n)"},
-    "Every α came out as 0. `solve_qp` minimises: does your q reward a larger α, and do "
-    "your G and h allow one?",
+    "Every α is 0. `solve_qp` minimises. "
+    "Does your q prefer a larger α, and do your G and h allow a larger α?",
 )
 exercise.slip(
     "quadratic_term_negated",
     {"np.outer(y, y) * K": "-np.outer(y, y) * K"},
-    "Write down minus the dual objective. What sign does its quadratic term have?",
+    "Multiply the dual objective by −1. What sign does its quadratic term have then?",
 )
 exercise.slip(
     "no_ceiling",
@@ -52,12 +52,12 @@ exercise.slip(
 exercise.slip(
     "ceiling_divided_by_n",
     {"np.full(n, C)": "np.full(n, C / n)"},
-    "Your ceiling is C/n. Does this course's J add the losses, or average them?",
+    "Your upper limit is C/n. Does this course's J add the losses, or average them?",
 )
 exercise.slip(
     "balance_forgotten",
     {", A=[y], c=[0]": ""},
-    "Work out Σ α_i y_i for your answer. Which constraint came from b?",
+    "Compute Σ α_i y_i for your answer. Which constraint came from b?",
 )
 exercise.slip(
     "labels_not_in_the_matrix",
@@ -72,12 +72,13 @@ exercise.slip(
 exercise.slip(
     "half_applied_twice",
     {"* K,": "* K / 2,"},
-    "Your multipliers are too large. Who supplies the ½, you or `solve_qp`?",
+    "Your multipliers are too large. Does the formula of `solve_qp` already contain a ½?",
 )
 exercise.slip(
     "ceiling_cut_to_a_whole_number",
     {"np.full(n, C)": "np.full_like(K[0], C)"},
-    "With an integer K, your ceiling becomes 0. What type of array holds your C?",
+    "With an integer K, your upper limit becomes 0. "
+    "What is the `dtype` of the array that holds your C?",
     edge=True,
 )
 

@@ -47,12 +47,12 @@ exercise.slip(
 exercise.slip(
     "signed_counts",
     {"(alpha * y)": "alpha", "+= 1": "+= y[i]"},
-    "Some of your α are negative. Does α count the updates, or carry the label too?",
+    "Some of your α are negative. Should α only count the updates, or include the label too?",
 )
 exercise.slip(
     "labels_left_out_of_the_score",
     {"(alpha * y)": "alpha"},
-    "Every example votes for +1 in your score. Which way should a negative example vote?",
+    "Your score treats every example as positive. What sign should a negative example's term have?",
 )
 exercise.slip(
     "bias_never_updated", {"b += y[i]": "pass"}, "Your b stays 0. What does an update do to it?"
@@ -80,7 +80,7 @@ exercise.slip(
 exercise.slip(
     "one_epoch_too_many",
     {"range(max_epochs)": "range(max_epochs + 1)"},
-    "Count your epochs on data that nothing separates. Are there max_epochs of them?",
+    "Count your epochs on data that are not separable. Are there max_epochs of them?",
 )
 exercise.slip(
     "scores_once_an_epoch",
@@ -88,7 +88,8 @@ exercise.slip(
         "updated = False": "updated, f = False, K @ (alpha * y) + b",
         "(K[i] @ (alpha * y) + b)": "f[i]",
     },
-    "You find the scores once for a whole epoch. What does an update do to the later ones?",
+    "You compute the scores only once in each epoch. "
+    "What does an update do to the scores of later examples?",
 )
 TEST = "if y[i] * (K[i] @ (alpha * y) + b) <= 0:"
 exercise.equivalent(f"{TEST} -> {TEST.replace('a * y', 'a / y')}", "A label is its own reciprocal.")

@@ -28,12 +28,12 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "total_loss",
     {"-np.sum": "np.sum"},
-    "Your result is positive. Can the logarithm of a probability be?",
+    "Your result is positive. Can the logarithm of a probability be positive?",
 )
 exercise.slip(
     "mean_for_sum",
     {"np.sum": "np.mean"},
-    "Your result is n times too small. What does the logarithm make of a product of n terms?",
+    "Your result is n times too small. Is the logarithm of a product a sum or a mean?",
 )
 exercise.slip(
     "bias_forgotten",
@@ -68,8 +68,8 @@ exercise.slip(
 exercise.slip(
     "probability_underflows",
     {BODY: f"np.sum(np.log(sigmoid({MARGINS})))"},
-    "A very small probability was rounded to 0 before you took its logarithm. Have you written a "
-    "function that goes from a margin to that logarithm safely?",
+    "A very small probability was rounded to 0 before you took its logarithm. "
+    "Which of your earlier functions avoids this?",
     edge=True,
 )
 exercise.slip(

@@ -27,7 +27,7 @@ def _weights(rng: Generator) -> Iterator[Case]:
     yield Case("a single weight", {"w": draws.decimals(rng, 1)})
     yield Case("every weight is 0", {"w": np.zeros(3)})
     yield Case("thousands of weights", {"w": draws.whole_numbers(rng, MANY)}, edge=True)
-    yield Case("weights far out in the tails", {"w": 100 * draws.whole_numbers(rng, 2)}, edge=True)
+    yield Case("very large weights", {"w": 100 * draws.whole_numbers(rng, 2)}, edge=True)
     yield Case("an integer array", {"w": draws.whole_numbers(rng, 3).astype(int)}, edge=True)
 
 
@@ -39,7 +39,7 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "constant_forgotten",
     {"constant - w": "-w"},
-    "You have the part that depends on `w`. What makes a density integrate to 1?",
+    "You have the part that depends on `w`. Which constant factor does the density also have?",
 )
 exercise.slip(
     "one_constant_for_all",
@@ -59,22 +59,25 @@ exercise.slip(
 exercise.slip(
     "sigma_under_the_root",
     {"sigma * np.sqrt(2 * np.pi)": "np.sqrt(2 * np.pi * sigma)"},
-    "Only your constant is off. If `sigma` goes under the square root, what power must it have?",
+    "Only your constant is wrong. If `sigma` is inside the square root, what power must it have?",
 )
 exercise.slip(
     "root_forgotten",
     {CONSTANT: "np.log(2 * np.pi * sigma**2)"},
-    "Your constant is twice what it should be. What does a logarithm make of a square root?",
+    "Your constant is twice the correct value. "
+    "How can you simplify the logarithm of a square root?",
 )
 exercise.slip(
     "half_forgotten",
     {"(2 * sigma**2)": "sigma**2"},
-    "Your constant is right, and the rest is twice too large. What divides w_j² in the exponent?",
+    "Your constant is right, but the rest is twice the correct value. "
+    "What divides w_j² in the exponent?",
 )
 exercise.slip(
     "brackets_forgotten",
     {"(2 * sigma**2)": "2 * sigma**2"},
-    "In your code a wider prior punishes large weights more. Is sigma² above the line or below it?",
+    "In your code, a wider prior makes large weights less likely. "
+    "Is sigma² in the numerator or in the denominator?",
 )
 exercise.slip(
     "product_underflows",
@@ -86,7 +89,8 @@ exercise.slip(
 exercise.slip(
     "density_underflows",
     {RESULT: f"np.sum(np.log({DENSITIES}))"},
-    "Far out in the tail a density is rounded to 0. Do you need `exp` at all, if `log` comes next?",
+    "For a very large weight, the density is rounded to 0. "
+    "Do you need `exp`, if you then take the logarithm?",
     edge=True,
 )
 

@@ -42,32 +42,36 @@ exercise.slip(
 exercise.slip(
     "overflows",
     {BODY: "np.log(1 + np.exp(-m))"},
-    "Your formula is right on paper, but exp(1000) is too large for a float. Can you reach the "
-    "logarithm without ever holding that number?",
+    "Your formula is right on paper, but exp(1000) is too large for a float. "
+    "Can you find the logarithm without computing that number?",
     edge=True,
 )
 exercise.slip(
     "overflows_on_the_other_side",
     {BODY: "np.log(1 + np.exp(m)) - m"},
-    "Your formula is safe for very negative margins. What does it hold when the margin is 1000?",
+    "Your formula is safe for very negative margins. "
+    "Which numbers does it compute when the margin is 1000?",
     edge=True,
 )
 exercise.slip(
     "clipped",
     {"-m": "-np.clip(m, -500, 500)"},
-    "Clipping stops the overflow, but changes the answer. Roughly what is the loss at m = -1000?",
+    "Limiting the margin stops the overflow, but changes the answer. "
+    "About how large is the loss at m = -1000?",
     edge=True,
 )
 exercise.slip(
     "padded_logarithm",
     {BODY: "-np.log(sigmoid(m) + 1e-15)"},
-    "The small number inside your logarithm puts a ceiling on the loss. Should it have one?",
+    "The small number inside your logarithm gives the loss an upper limit. "
+    "Should the loss have an upper limit?",
     edge=True,
 )
 exercise.slip(
     "stored_as_integers",
     {BODY: f"{BODY}.astype(m.dtype)"},
-    "The fractions are lost when `m` holds integers. What type is the array that you fill?",
+    "The decimals are lost when `m` contains integers. "
+    "What is the `dtype` of the array that you fill?",
     edge=True,
 )
 

@@ -29,12 +29,13 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "weighted_by_the_right_label",
     {"sigmoid(-m)": "sigmoid(m)"},
-    "In your code the examples that fit best count the most. Where is the logistic loss steepest?",
+    "In your code, the examples with the largest margins have the most effect. "
+    "Where is the logistic loss steepest?",
 )
 exercise.slip(
     "loss_slopes_upwards",
     {"sigma**2 * y": "-(sigma**2) * y"},
-    "The losses' part has the wrong sign. Does the loss rise or fall as the margin grows?",
+    "The loss term has the wrong sign. Does the loss rise or fall as the margin grows?",
 )
 exercise.slip(
     "label_forgotten",
@@ -50,27 +51,27 @@ exercise.slip(
 exercise.slip(
     "sigma_not_squared",
     {"sigma**2": "sigma"},
-    "You weigh the losses by `sigma`. What multiplies them in J?",
+    "You multiply the losses by `sigma`. What multiplies them in J?",
 )
 exercise.slip(
     "mean_for_sum",
     {"sigmoid(-m)": "sigmoid(-m) / len(y)"},
-    "The losses' part is n times too small. Does J average the losses, or add them?",
+    "The loss term is n times too small. Does J average the losses, or add them?",
 )
 exercise.slip(
     "penalty_forgotten",
-    {"w - pulls": "-pulls"},
-    "`grad_b` is right, and `grad_w` lacks a term. What is the gradient of ½‖w‖²?",
+    {"w - factors": "-factors"},
+    "`grad_b` is right, but a term is missing from `grad_w`. What is the gradient of ½‖w‖²?",
 )
 exercise.slip(
     "bias_penalised",
     {"-np.sum": "b - np.sum"},
-    "`grad_b` is off by exactly `b`. Does `b` appear in ½‖w‖²?",
+    "`grad_b` is wrong by exactly `b`. Does `b` appear in ½‖w‖²?",
 )
 exercise.slip(
     "sigma_missing_from_the_bias",
-    {"np.sum(pulls)": "np.sum(pulls) / sigma**2"},
-    "`grad_w` is right, and `grad_b` is off by a factor. What multiplies the whole sum in J?",
+    {"np.sum(factors)": "np.sum(factors) / sigma**2"},
+    "`grad_w` is right, but `grad_b` is wrong by a factor. What multiplies the whole sum in J?",
 )
 exercise.slip(
     "infinity_over_infinity",
@@ -80,7 +81,7 @@ exercise.slip(
 )
 
 exercise.equivalent(
-    "pulls = sigma ** 2 * y * sigmoid(-m) -> pulls = sigma ** 2 / y * sigmoid(-m)",
+    "factors = sigma ** 2 * y * sigmoid(-m) -> factors = sigma ** 2 / y * sigmoid(-m)",
     "A label is -1 or +1, so dividing by it is multiplying by it.",
 )
 

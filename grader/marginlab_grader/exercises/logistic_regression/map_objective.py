@@ -41,19 +41,17 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "sigma_not_squared",
     {"sigma**2": "sigma"},
-    "You weigh the losses by the prior's standard deviation. Which power of it plays the part of "
-    "C?",
+    "You multiply the losses by `sigma`. Which power of `sigma` equals C?",
 )
 exercise.slip(
     "not_rescaled",
     {BODY: f"({BODY}) / sigma**2"},
-    "This has the same minimiser as J, but it is J divided by sigma². Which term carries sigma in "
-    "the docstring?",
+    "This is J divided by sigma². In the docstring, which term contains sigma?",
 )
 exercise.slip(
     "negative_log_posterior",
     {BODY: "-log_likelihood(w, b, X, y) - log_prior(w, sigma)"},
-    "This is minus the log of likelihood times prior. Which two steps turned that into J?",
+    "This is −log(likelihood × prior). Which two steps turned that into J?",
 )
 exercise.slip(
     "likelihood_added",
@@ -68,27 +66,28 @@ exercise.slip(
 exercise.slip(
     "half_forgotten",
     {PENALTY: "w @ w"},
-    "Your loss term is right, and the other is twice too large. What stands in front of ‖w‖²?",
+    "Your loss term is right, but the regulariser is twice the correct value. "
+    "What multiplies ‖w‖²?",
 )
 exercise.slip(
     "norm_not_squared",
     {PENALTY: "0.5 * np.linalg.norm(w)"},
-    "Your loss term is right. Does J hold the length of `w`, or its square?",
+    "Your loss term is right. Does J contain the length of `w`, or its square?",
 )
 exercise.slip(
     "bias_penalised",
     {PENALTY: "0.5 * (w @ w + b * b)"},
-    "You are too high by ½b². Did we put a prior on `b`?",
+    "Your result is too high by ½b². Does `b` have a Gaussian prior?",
 )
 exercise.slip(
     "bias_forgotten",
     {" + b": ""},
-    "`b` is not penalised, but is it part of the margins?",
+    "`b` is not in the regulariser, but is it part of the margins?",
 )
 exercise.slip(
     "overflows",
     {LOSSES: "np.log(1 + np.exp(-y * (X @ w + b)))"},
-    "`exp` overflows on a very negative margin. Have you already written a loss that does not?",
+    "`exp` overflows on a very negative margin. Which of your earlier functions avoids this?",
     edge=True,
 )
 

@@ -23,7 +23,7 @@ exercise.slip(
 exercise.slip(
     "brackets_forgotten",
     {BODY: "1 / 1 + np.exp(-z)"},
-    "Your results are all above 1. How much of the sum is under the division in your code?",
+    "Your results are all above 1. Check the brackets: what is in your denominator?",
 )
 exercise.slip(
     "minus_in_the_denominator",
@@ -33,25 +33,27 @@ exercise.slip(
 exercise.slip(
     "tanh_not_halved",
     {BODY: "(1 + np.tanh(z)) / 2"},
-    "Your curve has the right shape, but is twice too steep. What is its value at z = 1?",
+    "Your curve has the right shape, but is twice as steep as the sigmoid. "
+    "What is its value at z = 1?",
 )
 exercise.slip(
     "infinity_over_infinity",
     {BODY: "np.exp(z) / (1 + np.exp(z))"},
-    "Your formula is right on paper. What are its top and bottom in floating point, when z is "
-    "1000?",
+    "Your formula is right on paper. "
+    "When z is 1000, what are its numerator and its denominator as floats?",
     edge=True,
 )
 exercise.slip(
     "clipped",
     {BODY: "np.clip(1 / (1 + np.exp(-z)), 1e-7, 1 - 1e-7)"},
-    "Your results stop short of 0 and 1. How close does the docstring ask them to be?",
+    "Your results do not get close enough to 0 and 1. How small must the error be?",
     edge=True,
 )
 exercise.slip(
     "stored_as_integers",
     {BODY: f"{BODY}.astype(z.dtype)"},
-    "The fractions are lost when `z` holds integers. What type is the array that you fill?",
+    "The decimals are lost when `z` contains integers. "
+    "What is the `dtype` of the array that you fill?",
     edge=True,
 )
 

@@ -46,18 +46,18 @@ def cases(rng: Generator) -> Iterator[Case]:
     yield Case("thousands of weights", wide, edge=True)
 
 
-STEP = "w, b = (1 - r) * w + r * pull * X[i], b + r * pull"
+STEP = "w, b = (1 - r) * w + r * factor * X[i], b + r * factor"
 
 exercise.slip(
     "n_forgotten",
     {"n * sigma": "sigma"},
-    "Your steps suit the mean of the losses. How many examples does the one that you visit stand "
-    "for?",
+    "Your steps minimise the mean of the losses. "
+    "How many examples does the visited example represent?",
 )
 exercise.slip(
     "sigma_not_squared",
     {"sigma**2": "sigma"},
-    "You weigh the loss by `sigma`. What multiplies it in the docstring?",
+    "You multiply the loss by `sigma`. What multiplies it in the docstring?",
 )
 exercise.slip(
     "t_resets",
@@ -72,7 +72,7 @@ exercise.slip(
 exercise.slip(
     "t_starts_at_one",
     {"r0 * t": "r0 * (t + 1)"},
-    "Each of your steps has the size meant for the next. How large should the very first one be?",
+    "Each of your steps uses the next step's size. How large should the first step be?",
 )
 exercise.slip(
     "orders_ignored",
@@ -82,21 +82,22 @@ exercise.slip(
 exercise.slip(
     "weighted_by_the_right_label",
     {"sigmoid(-m)": "sigmoid(m)"},
-    "In your code the examples that fit best move the weights most. Where is the loss steepest?",
+    "In your code, the examples with the largest margins change the weights most. "
+    "Where is the loss steepest?",
 )
 exercise.slip(
     "bias_shrinks",
-    {"b + r * pull": "(1 - r) * b + r * pull"},
+    {"b + r * factor": "(1 - r) * b + r * factor"},
     "You shrink `b` along with `w`. Does `b` appear in ½‖w‖²?",
 )
 exercise.slip(
     "bias_sees_the_new_weights",
     {
-        STEP: "w = (1 - r) * w + r * pull * X[i]\n"
+        STEP: "w = (1 - r) * w + r * factor * X[i]\n"
         "        b = b + r * n * sigma**2 * y[i] * sigmoid(-y[i] * (w @ X[i] + b))"
     },
-    "Your step for `b` uses a `w` that has already moved. At which point should both parts of the "
-    "gradient be taken?",
+    "Your step for `b` uses a `w` that has already changed. "
+    "At which weights should you compute both parts of the gradient?",
 )
 exercise.slip(
     "infinity_over_infinity",
@@ -106,7 +107,7 @@ exercise.slip(
 )
 
 exercise.equivalent(
-    "pull = n * sigma ** 2 * y[i] * sigmoid(-m) -> pull = n * sigma ** 2 / y[i] * sigmoid(-m)",
+    "factor = n * sigma ** 2 * y[i] * sigmoid(-m) -> factor = n * sigma ** 2 / y[i] * sigmoid(-m)",
     "A label is -1 or +1, so dividing by it is multiplying by it.",
 )
 

@@ -33,27 +33,31 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "signed",
     {"np.abs": ""},
-    "Some of your distances are negative. What does the sign of a score tell you, and is it asked?",
+    "Some of your distances are negative. Does the exercise ask for signed distances?",
 )
 exercise.slip(
     "not_divided",
     {" / np.linalg.norm(w)": ""},
-    "Double w and b: the hyperplane stays put, but your distances double. What would cancel that?",
+    "If w and b are doubled, the hyperplane stays the same, but your distances double. "
+    "What should you divide by?",
 )
 exercise.slip(
     "squared_length",
     {"np.linalg.norm(w)": "(w @ w)"},
-    "Double w and b: the hyperplane stays put, but your distances halve. Is w·w the length of w?",
+    "If w and b are doubled, the hyperplane stays the same, but your distances are halved. "
+    "Is w·w the length of w?",
 )
 exercise.slip(
     "bias_in_the_length",
     {"norm(w)": "norm(np.append(w, b))"},
-    "Your distances are all too small by one factor. Is b a part of the normal?",
+    "Your distances are all too small by the same factor. "
+    "Is b a part of the vector that is perpendicular to the hyperplane?",
 )
 exercise.slip(
     "bias_forgotten",
     {" + b": ""},
-    "These are distances to a parallel hyperplane through the origin. What shifts it?",
+    "These are distances to a parallel hyperplane through the origin. "
+    "Which argument moves the hyperplane?",
 )
 exercise.slip(
     "bias_subtracted",
@@ -63,7 +67,7 @@ exercise.slip(
 exercise.slip(
     "sum_of_sizes",
     {"np.linalg.norm(w)": "np.abs(w).sum()"},
-    "You divide by the sum of the weights' sizes. How long is the vector (3, 4)?",
+    "You divide by the sum of the absolute values of the weights. How long is the vector (3, 4)?",
 )
 exercise.slip(
     "nearest_only",
@@ -73,7 +77,8 @@ exercise.slip(
 exercise.slip(
     "padded_length",
     {"np.linalg.norm(w)": "(np.linalg.norm(w) + 1e-9)"},
-    "Something small in your denominator takes over when w is tiny. Can ‖w‖ be 0 here?",
+    "You add a small number to the denominator, which matters when w is very short. "
+    "Can ‖w‖ be 0 here?",
     edge=True,
 )
 

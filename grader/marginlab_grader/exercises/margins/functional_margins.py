@@ -29,7 +29,8 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "labels_ignored",
     {"y * ": ""},
-    "These are the scores. What makes the margin of a well-classified negative example positive?",
+    "These are the scores. "
+    "What makes the margin positive for a negative example on the correct side?",
 )
 exercise.slip(
     "size_of_the_score",

@@ -26,7 +26,7 @@ MARGINS = "functional_margins(w, b, X, y)"
 exercise.slip(
     "functional",
     {" / np.linalg.norm(w)": ""},
-    "Your answer doubles when w and b do. Should a distance?",
+    "Your answer doubles when w and b are doubled. Should a distance change then?",
 )
 exercise.slip(
     "unsigned",
@@ -48,12 +48,12 @@ exercise.slip(
 exercise.slip(
     "mean",
     {".min()": ".mean()"},
-    "This is the average over the examples. Which single example decides how much room there is?",
+    "This is the mean over the examples. Which single example decides the geometric margin?",
 )
 exercise.slip(
     "largest",
     {".min()": ".max()"},
-    "This is the example with the most room. Which one is in the most danger?",
+    "This is the example with the largest margin. Which example decides the geometric margin?",
 )
 exercise.slip(
     "squared_length",
@@ -63,7 +63,8 @@ exercise.slip(
 exercise.slip(
     "bias_in_the_length",
     {"norm(w)": "norm(np.append(w, b))"},
-    "Your answer would change if the data and the line moved together. Is b a part of the normal?",
+    "Your answer would change if the data and the line moved together. "
+    "Is b a part of the vector that is perpendicular to the line?",
 )
 exercise.slip(
     "whole_band",
@@ -73,7 +74,7 @@ exercise.slip(
 exercise.slip(
     "one_over_the_length",
     {f"{MARGINS}.min()": "1"},
-    "1/‖w‖ is the margin at one special scale. Must the smallest m be 1 here?",
+    "The geometric margin is 1/‖w‖ only in canonical form. Must the smallest m be 1 here?",
 )
 
 

@@ -25,27 +25,31 @@ GAMMA_PLAIN = {"b**2 + ": ""}
 exercise.slip(
     "no_dummy_feature",
     R_PLAIN | GAMMA_PLAIN,
-    "This is the bound for a perceptron that never learns b. In which space does the proof work?",
+    "This is the bound for a perceptron with no bias. "
+    "Do your two numbers include the dummy feature?",
 )
 exercise.slip(
     "radius_without_the_dummy",
     R_PLAIN,
-    "Your R is a little short. Which vector does an update add to (b, w)?",
+    "Your R is a little too small. Which vector does an update add to (b, w)?",
 )
 exercise.slip(
     "geometric_margin_for_gamma",
     GAMMA_PLAIN,
-    "Your γ is the geometric margin. Which vector does the proof scale to length 1?",
+    "Your rho_tilde is the ordinary geometric margin. "
+    "Which vector does the proof rescale to length 1?",
 )
 exercise.slip(
     "functional_margin_for_gamma",
     {" / np.sqrt(b**2 + w @ w)": ""},
-    "Your bound shrinks when w and b are scaled up. Can that make the perceptron any quicker?",
+    "Your bound becomes smaller when w and b are doubled. "
+    "Does doubling them change the reference hyperplane?",
 )
 exercise.slip(
     "not_squared",
     {" ** 2)": ")"},
-    "This is the square root of the answer. The proof ends at kγ ≤ R√k: what is k at most?",
+    "This is the square root of the answer. The proof ends with k·rho_tilde ≤ R√k. "
+    "How large can k be?",
 )
 exercise.slip(
     "radius_squared_twice",
@@ -65,12 +69,12 @@ exercise.slip(
 exercise.slip(
     "one_added_to_the_length",
     {"np.sqrt(1 + np.sum": "1 + np.sqrt(np.sum"},
-    "Your R is too long. Is ‖(1, x)‖ the same as 1 + ‖x‖?",
+    "Your R is too large. Is ‖(1, x)‖ the same as 1 + ‖x‖?",
 )
 exercise.slip(
     "rounded_down",
     {"float(": "int("},
-    "Updates do come in whole numbers. But does the docstring ask you to round the bound?",
+    "Your result is a whole number. Does the docstring ask you to round the bound?",
 )
 
 

@@ -12,7 +12,7 @@ SMALLEST = "functional_margins(w, b, X, y).min()"
 exercise.slip(
     "bias_not_rescaled",
     {"b / smallest": "b"},
-    "Your w is right, but the line has moved. What must happen to b for it to stay put?",
+    "Your w is right, but the line has moved. How must b change, so that the line stays the same?",
 )
 exercise.slip(
     "unit_length",
@@ -22,7 +22,7 @@ exercise.slip(
 exercise.slip(
     "divided_by_the_geometric_margin",
     {SMALLEST: "geometric_margin(w, b, X, y)"},
-    "Work out the smallest m of your result. Which kind of margin did you divide by?",
+    "Compute the smallest m of your result. Which kind of margin did you divide by?",
 )
 exercise.slip(
     "multiplied",
@@ -43,7 +43,8 @@ exercise.slip(
 exercise.slip(
     "only_scaled_up",
     {SMALLEST: f"min(1, {SMALLEST})"},
-    "You leave the weights alone when every margin is above 1. Is the smallest then equal to 1?",
+    "You do not change the weights when every margin is above 1. "
+    "Is the smallest margin then equal to 1?",
 )
 exercise.slip(
     "positives_only",
@@ -53,7 +54,8 @@ exercise.slip(
 exercise.slip(
     "padded_margin",
     {SMALLEST: f"{SMALLEST} + 1e-9"},
-    "Something small in your divisor takes over when the margins are tiny. Can it be 0 here?",
+    "You add a small number to the denominator, which matters when the margins are very small. "
+    "Can the denominator be 0 here?",
     edge=True,
 )
 

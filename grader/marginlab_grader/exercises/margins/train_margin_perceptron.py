@@ -68,7 +68,7 @@ UPDATE = "w, b = w + y_i * x_i, b + y_i"
 exercise.slip(
     "gamma_ignored",
     {"<= gamma": "<= 0"},
-    "This is the plain perceptron. Should only a mistake cause an update?",
+    "This is the ordinary perceptron. Should only a mistake cause an update?",
 )
 exercise.slip(
     "threshold_fixed_at_one",
@@ -94,13 +94,14 @@ exercise.slip(
 exercise.slip(
     "bias_never_learned",
     {UPDATE: "w = w + y_i * x_i"},
-    "Your `b` is still 0, so the line is stuck at the origin. What does an update do to it?",
+    "Your `b` is still 0, so the line always passes through the origin. "
+    "What does an update do to `b`?",
 )
 exercise.slip(
     "one_epoch_too_many",
     {"range(max_epochs)": "range(max_epochs + 1)"},
-    "You are right whenever the run ends by itself. With `max_epochs = 1`, how many passes does "
-    "your loop make?",
+    "You are right when the last epoch has no update. "
+    "With `max_epochs = 1`, how many epochs does your loop run?",
 )
 exercise.slip(
     "limit_ignored",
@@ -111,7 +112,8 @@ exercise.slip(
 exercise.slip(
     "count_resets",
     {"updates_before = n_updates": "updates_before = n_updates = 0"},
-    "The weights are right, but the count is that of the last epoch. Where do you set it to 0?",
+    "The weights are right, but you count only the updates of the last epoch. "
+    "Where do you set the count to 0?",
 )
 exercise.slip(
     "strict",

@@ -31,12 +31,13 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "ones_last",
     {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
-    "The ones are there. With the weights written (b, w), in which column must they stand?",
+    "The ones are in the wrong column. "
+    "If the weights are written (b, w), which column must contain the ones?",
 )
 exercise.slip(
     "column_of_zeros",
     {"np.ones": "np.zeros"},
-    "What must the new feature be, if its weight times the feature is to equal `b`?",
+    "The new feature times its weight must equal `b`. What value must the feature have?",
 )
 exercise.slip(
     "row_of_ones",

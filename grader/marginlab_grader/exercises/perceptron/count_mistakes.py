@@ -31,7 +31,7 @@ def cases(rng: Generator) -> Iterator[Case]:
     yield Case("as many features as examples", {"w": w, "b": b, "X": X, "y": y})
     w, b, X, y = close_calls(rng, 10, 2)
     y[0] = -y[0]
-    yield Case("one mistake, and many close calls", {"w": w, "b": b, "X": X, "y": y})
+    yield Case("one mistake, and many small margins", {"w": w, "b": b, "X": X, "y": y})
     yield Case("tiny weights", {"w": w * TINY, "b": b * TINY, "X": X, "y": y}, edge=True)
     yield Case("all weights 0", {"w": np.zeros(2), "b": 0.0, "X": X[:3], "y": y[:3]}, edge=True)
     yield Case("a single example", {"w": w, "b": b, "X": X[:1], "y": y[:1]}, edge=True)
@@ -51,7 +51,7 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "tie_is_right",
     {"<= 0": "< 0"},
-    "Some points here have a margin of exactly 0. Has the classifier got them right?",
+    "Some examples here have a margin of exactly 0. Does training count that as a mistake?",
     edge=True,
 )
 exercise.slip(
@@ -86,12 +86,13 @@ exercise.slip(
 exercise.slip(
     "fraction_for_count",
     {"int(np.sum": "float(np.mean"},
-    "This is the share of the examples that are mistakes. What does the docstring ask for?",
+    "This is the fraction of the examples that are mistakes. What does the docstring ask for?",
 )
 exercise.slip(
     "labels_ignored",
     {"y * (X @ w + b)": "X @ w + b"},
-    "You count the low scores, but a negative example should score low. Where does `y` come in?",
+    "You count the low scores, but a negative example should have a low score. "
+    "Where do you use `y`?",
 )
 exercise.slip(
     "broadcast_to_a_square",
@@ -101,8 +102,8 @@ exercise.slip(
 exercise.slip(
     "label_times_matrix",
     {"y * (X @ w + b)": "y * X @ w + y * b"},
-    "Python works through `*` and `@` from left to right. Does your `y` multiply the scores, or "
-    "the matrix `X`?",
+    "Python computes `*` and `@` from left to right. "
+    "Does your `y` multiply the scores, or the matrix `X`?",
 )
 
 

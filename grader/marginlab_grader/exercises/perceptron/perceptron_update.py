@@ -27,7 +27,7 @@ def cases(rng: Generator) -> Iterator[Case]:
         yield Case(f"a mistake on a {name} example", visit(rng, 2, y, -large))
         yield Case(f"a narrow mistake on a {name} example", visit(rng, 1 + 2 * (y > 0), y, -small))
         yield Case(f"a {name} example that is right", visit(rng, 2, y, large))
-        yield Case(f"a {name} example that is barely right", visit(rng, 4, y, small))
+        yield Case(f"a {name} example that is only just right", visit(rng, 4, y, small))
         w, x = draws.whole_numbers(rng, 2, 2)
         tie = {"w": w, "b": -w @ x, "x": x, "y": y}
         yield Case(f"a {name} example exactly on the boundary", tie, edge=True, exact=True)
@@ -37,7 +37,7 @@ def cases(rng: Generator) -> Iterator[Case]:
         near = {"w": w, "b": round(score - w @ x, 3), "x": x, "y": 1}
         yield Case(f"many features, and a score that is barely {side}", near)
     x = draws.decimals(rng, 2)
-    yield Case("a mistake that one update does not mend", {"w": 3 * x, "b": 2.5, "x": x, "y": -1})
+    yield Case("a mistake that one update does not fix", {"w": 3 * x, "b": 2.5, "x": x, "y": -1})
     bias_alone = {"w": np.zeros(2), "b": -1.0, "x": x, "y": -1}
     yield Case("w is 0, and the bias alone is right", bias_alone, edge=True)
     yield Case("every feature is 0", {"w": x, "b": -1.0, "x": np.zeros(2), "y": 1}, edge=True)
@@ -54,8 +54,8 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "no_update_on_a_tie",
     {"<= 0": "< 0"},
-    "The margin here is exactly 0, as it is at the very first visit. If that brings no update, "
-    "how would training ever start?",
+    "The margin here is exactly 0, as it is at the first visit. "
+    "If that causes no update, how can training start?",
     edge=True,
 )
 exercise.slip(
@@ -74,7 +74,8 @@ exercise.slip(
 exercise.slip(
     "bias_not_in_the_margin",
     {"w @ x + b": "w @ x"},
-    "Your updates are right, but come at the wrong times. How does `b` enter your test?",
+    "Your updates are right, but happen at the wrong times. "
+    "Does your test for a mistake use `b` correctly?",
 )
 exercise.slip(
     "label_left_out",
@@ -90,24 +91,24 @@ exercise.slip(
 exercise.slip(
     "step_reversed",
     {"w + y * x, b + y": "w - y * x, b - y"},
-    "Work out the margin of this example after your update. Has it risen?",
+    "Compute the margin of this example after your update. Has it increased?",
 )
 exercise.slip(
     "always_updates",
     {"y * (w @ x + b) <= 0": "True"},
-    "This example was on its right side already. When does the perceptron change its weights?",
+    "This example was already on the correct side. When does the perceptron change its weights?",
 )
 exercise.slip(
     "test_reversed",
     {"<= 0": "> 0"},
-    "You update on the right examples and pass over the mistakes. What sign does a mistake's "
-    "margin have?",
+    "You update on the correct examples, and not on the mistakes. "
+    "What sign does a mistake's margin have?",
 )
 exercise.slip(
     "updates_in_place",
     {"return w + y * x, b + y": "w += y * x\n        return w, b + y"},
-    "On an array, `+=` writes into the array that the caller still holds. How can you make a new "
-    "one?",
+    "`+=` changes the array that was passed to your function. "
+    "How can you make a new array instead?",
 )
 
 

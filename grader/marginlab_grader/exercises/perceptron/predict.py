@@ -55,7 +55,8 @@ exercise.slip(
 exercise.slip(
     "sign_gives_zero",
     {"np.where(X @ w + b >= 0, 1, -1)": "np.sign(X @ w + b)"},
-    "One of your labels is 0, which is no class. What is the sign of a score of exactly 0?",
+    "One of your labels is 0, but a label must be -1 or +1. "
+    "Which label should a score of exactly 0 get?",
     edge=True,
 )
 exercise.slip(
@@ -66,7 +67,7 @@ exercise.slip(
 exercise.slip(
     "bias_subtracted",
     {" + b": " - b"},
-    "Your boundary lies on the other side of the origin. How does `b` enter the score?",
+    "Your boundary is on the other side of the origin. Is `b` added to the score, or subtracted?",
 )
 exercise.slip(
     "zero_one_labels",
@@ -86,7 +87,8 @@ exercise.slip(
 exercise.slip(
     "column_of_labels",
     {"X @ w": "X @ w.reshape(-1, 1)"},
-    "The labels are right, but stand in a column. What shape does `w` have when you multiply?",
+    "The labels are right, but their shape is `(n, 1)`. "
+    "What shape does `w` have when you multiply?",
 )
 exercise.slip(
     "one_test_for_all_rows",

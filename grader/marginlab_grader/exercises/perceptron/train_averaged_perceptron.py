@@ -41,7 +41,7 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "last_weights",
     {"w_sum / visits, b_sum / visits": "w, b"},
-    "These are the weights after the last visit. What became of all the earlier ones?",
+    "These are the weights after the last visit. Where do you use the earlier weights?",
 )
 exercise.slip(
     "sum_for_mean",
@@ -61,17 +61,18 @@ exercise.slip(
 exercise.slip(
     "counts_the_start",
     {"epochs * len(X)": "epochs * len(X) + 1"},
-    "You divide by one more than the number of visits. Do the starting weights follow a visit?",
+    "You divide by one more than the number of visits. Should the starting weights be in the mean?",
 )
 exercise.slip(
     "adds_before_updating",
     {f"{UPDATE}\n            {ADD_TO_SUMS}": f"{ADD_TO_SUMS}\n            {UPDATE}"},
-    "Your mean lags one visit behind. Do you record the weights before a visit or after it?",
+    "Your mean uses weights that are one visit too old. "
+    "Do you record the weights before a visit or after it?",
 )
 exercise.slip(
     "bias_not_averaged",
     {"b_sum / visits": "b"},
-    "`w` is the mean, but `b` is the last one. Do they still describe the same line?",
+    "`w` is the mean, but `b` is the last value. Which of them should be averaged?",
 )
 exercise.slip(
     "once_an_epoch",
@@ -90,14 +91,14 @@ exercise.slip(
         "    visits = epochs *": "        if w is before:\n            break\n"
         "    visits = (epoch + 1) *",
     },
-    "You stop once an epoch brings no update. The weights stay put after that, but does their "
-    "mean?",
+    "You stop when an epoch has no update. "
+    "The weights do not change after that, but does their mean change?",
 )
 
 
 @exercise.mistake(
-    "Each weight vector counts once in your mean, however long it lasted. Should one that "
-    "survives many visits count for more?"
+    "Each weight vector is in your mean only once. "
+    "How often should it be counted if it lasts for many visits?"
 )
 def averages_updates_only(X: Matrix, y: Labels, epochs: int) -> tuple[Vector, float]:
     w, b, kept = np.zeros(X.shape[1]), 0.0, []

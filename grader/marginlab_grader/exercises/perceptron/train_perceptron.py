@@ -80,30 +80,31 @@ exercise.slip(
 exercise.slip(
     "one_epoch_only",
     {"n_updates == updates_before": "True"},
-    "This is where the perceptron stands after one pass. What must be true before it may stop?",
+    "These are the weights after one epoch. What must be true before the perceptron may stop?",
 )
 exercise.slip(
     "one_epoch_too_many",
     {"range(max_epochs)": "range(max_epochs + 1)"},
-    "You are right whenever the run ends by itself. With `max_epochs = 1`, how many passes does "
-    "your loop make?",
+    "You are right when the last epoch has no update. "
+    "With `max_epochs = 1`, how many epochs does your loop run?",
 )
 exercise.slip(
     "one_epoch_too_few",
     {"range(max_epochs)": "range(1, max_epochs)"},
-    "Your run ends one pass early. With `max_epochs = 1`, how many passes does your loop make?",
+    "Your run ends one epoch early. With `max_epochs = 1`, how many epochs does your loop run?",
 )
 exercise.slip(
     "limit_ignored",
     {"for _ in range(max_epochs)": "while True"},
-    "Your loop goes on while there are mistakes. Which argument should end it if they last too "
-    "long, or for ever?",
+    "Your loop continues while there are mistakes. "
+    "Which argument should end it if the mistakes never stop?",
     endless=True,
 )
 exercise.slip(
     "count_resets",
     {"updates_before = n_updates": "updates_before = n_updates = 0"},
-    "The weights are right, but the count is that of the last epoch. Where do you set it to 0?",
+    "The weights are right, but you count only the updates of the last epoch. "
+    "Where do you set the count to 0?",
 )
 exercise.slip(
     "counts_visits",
@@ -116,7 +117,8 @@ exercise.slip(
 exercise.slip(
     "bias_never_learned",
     {"w, b = perceptron_update(w, b, x_i, y_i)": "w = w + y_i * x_i"},
-    "Your `b` is still 0, so the line is stuck at the origin. What does an update do to it?",
+    "Your `b` is still 0, so the line always passes through the origin. "
+    "What does an update do to `b`?",
 )
 exercise.slip(
     "one_update_an_epoch",
@@ -129,7 +131,8 @@ exercise.slip(
         "updates_before = n_updates": "before = np.append(w, b)",
         "n_updates == updates_before": "np.array_equal(before, np.append(w, b))",
     },
-    "The weights end this epoch where they began it. Does that show that there was no update?",
+    "The weights are the same at the start and at the end of this epoch. "
+    "Does that prove that there was no update?",
     edge=True,
 )
 exercise.slip(

@@ -37,7 +37,7 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "r0_missing_below",
     {FORMULA: "r0 / (1 + t)"},
-    "Your step halves at t = 1, however small it was. Where else does r0 stand in the formula?",
+    "Your step size always halves at t = 1. Where else does r0 appear in the formula?",
 )
 exercise.slip(
     "r0_missing_above",

@@ -34,10 +34,10 @@ def cases(rng: Generator) -> Iterator[Case]:
     for y, name in [(1, "positive"), (-1, "negative")]:
         for where, d, margin in [
             ("on the wrong side", 3, between(rng, -4, -1.5)),
-            ("barely on its own side", 2, between(rng, 0.05, 0.3)),
-            ("just inside the margin", 4, 0.9997),
-            ("just beyond the margin", 2, 1.0003),
-            ("far beyond the margin", 3, between(rng, 2.5, 6)),
+            ("just on the correct side", 2, between(rng, 0.05, 0.3)),
+            ("just inside the band", 4, 0.9997),
+            ("just outside the band", 2, 1.0003),
+            ("far outside the band", 3, between(rng, 2.5, 6)),
         ]:
             yield Case(f"a {name} example {where}", visit(rng, d, y, margin))
         w, x = draws.whole_numbers(rng, 2, 2)
@@ -73,7 +73,8 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "n_left_out",
     {"r * n * C": "r * C"},
-    "The pull of the example is n times too weak. For how many of J's losses does it stand in?",
+    "The example's term is n times too small. "
+    "How many of J's losses does this one example represent?",
     everywhere=True,
 )
 exercise.slip(
@@ -85,8 +86,8 @@ exercise.slip(
 exercise.slip(
     "regulariser_divided_by_n",
     {"r * n * C": "r * C", "(1 - r)": "(1 - r / n)"},
-    "Your direction is right, but the whole step is n times too short. Which function does the "
-    "docstring descend?",
+    "Your direction is right, but the whole step is n times too short. "
+    "Which function's sub-gradient does the docstring use?",
     everywhere=True,
 )
 exercise.slip(
@@ -97,7 +98,7 @@ exercise.slip(
 exercise.slip(
     "no_shrinking_beyond_the_margin",
     {"return (1 - r) * w, b": "return w, b"},
-    "Beyond the margin the hinge is flat. Is ½‖w‖² flat there too?",
+    "For a margin above 1, the hinge loss has a slope of 0. Is the gradient of ½‖w‖² also 0?",
 )
 exercise.slip(
     "bias_shrinks",
@@ -114,8 +115,8 @@ exercise.slip(
 exercise.slip(
     "bias_not_in_the_margin",
     {"w @ x + b": "w @ x"},
-    "Your two kinds of step are right, but come at the wrong times. Is your test using the whole "
-    "score?",
+    "Your two kinds of step are right, but happen at the wrong times. "
+    "Does your test use the whole score?",
 )
 exercise.slip(
     "shrinks_before_the_test",
@@ -125,7 +126,8 @@ exercise.slip(
 exercise.slip(
     "stands_still_at_the_corner",
     {TEST: f"if y * (w @ x + b) == 1:\n        return w, b\n    {TEST}"},
-    "At a margin of exactly 1 you may take the hinge's slope as 0. Does that leave no step at all?",
+    "At a margin of exactly 1 you may use a slope of 0 for the hinge loss. "
+    "Does `w` then stay the same?",
     edge=True,
 )
 

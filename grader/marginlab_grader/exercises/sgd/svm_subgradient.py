@@ -50,7 +50,7 @@ def at_the_corner(rng: Generator, kind: str, tied: list[int]) -> Case:
 def cases(rng: Generator) -> Iterator[Case]:
     y = rng.choice([-1, 1]) * np.array([1, 1, -1])
     few = plain(rng, *with_margins(rng, [-1, 0.5, 2], y, 2)) | {"C": 2.0}
-    yield Case("one example wrong, one inside the margin and one beyond it", few)
+    yield Case("one example wrong, one inside the band and one outside it", few)
     near = with_margins(
         rng, [0.998, 1.002, 0.9, 1.1, 0.9997, 1.0003], np.repeat([1, -1], [4, 2]), 2
     )
@@ -66,7 +66,7 @@ def cases(rng: Generator) -> Iterator[Case]:
     yield Case("every margin above 1", plain(rng, *beyond), edge=True)
     yield Case("a single feature", plain(rng, *draws.classifier(rng, 5, 1)), edge=True)
     balanced = with_margins(rng, [-1, 0.5, 2], np.array([1, -1, 1]), 2)
-    yield Case("the pulls on b cancel", plain(rng, *balanced), edge=True)
+    yield Case("the terms for b cancel", plain(rng, *balanced), edge=True)
     y = rng.choice([-1, 1]) * np.array([1, 1, -1])
     w, b, X, y = with_margins(rng, [-2000, -40, 3000], y, 2)
     yield Case("margins in the thousands", plain(rng, w, b, X, y), edge=True)
@@ -94,17 +94,18 @@ exercise.slip(
 exercise.slip(
     "every_example",
     {"-1, 0)": "-1, -1)"},
-    "Every example pulls on your weights. What is the hinge's slope at a margin above 1?",
+    "Every example adds to your sub-gradient. "
+    "What is the slope of the hinge loss at a margin above 1?",
 )
 exercise.slip(
     "hinge_sign",
     {"-1, 0)": "1, 0)"},
-    "The hinge's part has the wrong sign. As a margin below 1 grows, does the loss rise or fall?",
+    "The loss term has the wrong sign. As a margin below 1 grows, does the loss rise or fall?",
 )
 exercise.slip(
     "mean_for_sum",
     {"C *": "C / len(X) *"},
-    "The hinge's part is n times too small. Does J hold the mean of the losses or their sum?",
+    "The loss term is n times too small. Does J contain the mean of the losses, or their sum?",
     everywhere=True,
 )
 exercise.slip(
@@ -120,17 +121,18 @@ exercise.slip(
 exercise.slip(
     "bias_penalised",
     {"float(C *": "float(b + C *"},
-    "`grad_w` is right, but `grad_b` is off by b. Does the regulariser hold b?",
+    "`grad_w` is right, but `grad_b` is wrong by b. Does the regulariser contain b?",
 )
 exercise.slip(
     "bias_not_in_the_margin",
     {"X @ w + b": "X @ w"},
-    "The wrong examples count as inside the margin. Is your margin using the whole score?",
+    "You choose the wrong examples as having a margin below 1. "
+    "Does your margin use the whole score?",
 )
 exercise.slip(
     "C_missing_for_the_bias",
     {"float(C * ": "float("},
-    "`grad_w` is right. What multiplies the losses in J, whichever variable you differentiate by?",
+    "`grad_w` is right, but a factor is missing from `grad_b`. What multiplies the losses in J?",
 )
 exercise.slip(
     "two_slopes_at_the_corner",

@@ -87,7 +87,7 @@ exercise.slip(
 exercise.slip(
     "no_lower_limit",
     {CLIPPED: "min(best, C)"},
-    "An example far beyond the margin pulls your boundary towards it. How small may an α be?",
+    "An example with a large margin moves your boundary towards itself. How small may an α be?",
 )
 exercise.slip(
     "dummy_feature_not_in_the_length",
@@ -103,8 +103,8 @@ exercise.slip(
 exercise.slip(
     "adds_the_whole_alpha",
     {"+ change * y[i]": "+ alpha[i] * y[i]"},
-    "Your first epoch is right. When an example comes round again, how much of its α is in the "
-    "weights already?",
+    "Your first epoch is right. "
+    "When you visit an example again, how much of its α is already in the weights?",
     everywhere=True,
 )
 exercise.slip(
@@ -116,12 +116,14 @@ exercise.slip(
 exercise.slip(
     "alpha_forgotten",
     {"alpha[i] += change": "pass"},
-    "Your first epoch is right, but each later visit finds its α at 0. Where is the new α kept?",
+    "Your first epoch is right, but at each later visit α is 0 again. "
+    "Where do you store the new α?",
 )
 exercise.slip(
     "skips_beyond_the_margin",
     {"        best =": "        if margin >= 1:\n            continue\n        best ="},
-    "You pass over examples with a margin above 1. What should happen to one whose α is positive?",
+    "You skip examples with a margin above 1. "
+    "What should happen if such an example has a positive α?",
 )
 exercise.slip(
     "integer_alpha",
@@ -129,7 +131,7 @@ exercise.slip(
         "np.zeros(len(X))": "np.zeros_like(y)",
         "alpha[i] += change": "alpha[i] = alpha[i] + change",
     },
-    "Your α are cut down to whole numbers when you store them. What is the `dtype` of that array?",
+    "Your α lose their decimals when you store them. What is the `dtype` of that array?",
 )
 exercise.slip(
     "orders_ignored",

@@ -85,7 +85,7 @@ def cases(rng: Generator) -> Iterator[Case]:
 exercise.slip(
     "goes_uphill",
     {"w - r *": "w + r *", "b - r *": "b + r *"},
-    "Your weights make J larger. Does a gradient point uphill or downhill?",
+    "Your weights make J larger. Should you add the sub-gradient, or subtract it?",
 )
 exercise.slip(
     "constant_step",
@@ -110,7 +110,7 @@ exercise.slip(
 exercise.slip(
     "bias_not_updated",
     {"b - r * grad_b": "b"},
-    "Your `b` never leaves 0. What became of the second half of the sub-gradient?",
+    "Your `b` stays 0. Where do you use `grad_b`?",
 )
 exercise.slip(
     "gradient_divided_by_n",
@@ -120,7 +120,8 @@ exercise.slip(
 exercise.slip(
     "bias_sees_the_new_weights",
     {STEP: "w = w - r * np.asarray(grad_w)\n        b = b - r * svm_subgradient(w, b, X, y, C)[1]"},
-    "You move `w`, and only then work out the slope for `b`. At which point should both be taken?",
+    "You change `w`, and only then compute the slope for `b`. "
+    "At which weights should you compute both?",
 )
 exercise.slip(
     "stops_when_no_hinge_is_left",
@@ -130,8 +131,7 @@ exercise.slip(
 
 
 @exercise.mistake(
-    "These are the best weights that the run passed through. That is a fair idea, but which ones "
-    "does the docstring ask for?"
+    "These are the best weights that the run reached. Which weights does the docstring ask for?"
 )
 def best_for_last(X: Matrix, y: Labels, C: float, steps: int, r0: float) -> tuple[Vector, float]:
     w, b, seen = np.zeros(X.shape[1]), 0.0, []

@@ -98,7 +98,7 @@ exercise.slip(
 exercise.slip(
     "constant_step",
     {RATE: "r0"},
-    "All your steps have the size r0. Can steps that never shrink settle on the minimum?",
+    "All your steps have the size r0. How should the step size change with t?",
 )
 exercise.slip(
     "orders_ignored",
@@ -108,22 +108,22 @@ exercise.slip(
 exercise.slip(
     "first_order_again",
     {VISITS: "np.tile(orders[0], len(orders))"},
-    "Every epoch of yours follows the first row of `orders`. What are the other rows for?",
+    "Every epoch uses the first row of `orders`. What are the other rows for?",
 )
 exercise.slip(
     "n_left_out",
     {"C, len(X))": "C, 1)"},
-    "This descends ½‖w‖² plus C times the mean loss. For how many examples does each visit stand?",
+    "This minimises ½‖w‖² plus C times the mean loss. How many examples does each visit represent?",
 )
 exercise.slip(
     "epochs_for_n",
     {"len(X))": "len(orders))"},
-    "Your n is the number of epochs. Which way round is the shape of `orders`?",
+    "Your n is the number of epochs. What is the shape of `orders`?",
 )
 exercise.slip(
     "features_for_n",
     {"len(X))": "X.shape[1])"},
-    "Your n is the number of features. Which way round is the shape of `X`?",
+    "Your n is the number of features. What is the shape of `X`?",
 )
 
 

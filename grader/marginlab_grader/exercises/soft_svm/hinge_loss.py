@@ -13,23 +13,24 @@ BODY = "np.maximum(0, 1 - m)"
 exercise.slip(
     "corner_at_zero",
     {"1 - m": "-m"},
-    "Your loss reaches 0 at a margin of 0. What margin does the SVM ask of each example?",
+    "Your loss reaches 0 at a margin of 0. What margin does the SVM require?",
 )
 exercise.slip(
     "right_side_is_free",
     {BODY: "np.where(m <= 0, 1 - m, 0)"},
-    "Only mistakes cost anything in your code. What about an example on its own side, but inside "
-    "the band?",
+    "In your code, only mistakes have a loss. "
+    "What about an example on the correct side, but inside the band?",
 )
 exercise.slip(
     "no_floor",
     {BODY: "1 - m"},
-    "Some of your losses are negative. Should a large margin earn a reward?",
+    "Some of your losses are negative. What is the loss of a large margin?",
 )
 exercise.slip(
     "absolute_value",
     {BODY: "np.abs(1 - m)"},
-    "You charge for margins above 1 too. Is anything wrong with an example far on its own side?",
+    "Margins above 1 have a loss in your code. "
+    "Is anything wrong with an example far on the correct side?",
 )
 exercise.slip(
     "mirrored",
@@ -39,7 +40,7 @@ exercise.slip(
 exercise.slip(
     "capped_at_one",
     {BODY: "np.clip(1 - m, 0, 1)"},
-    "Your loss never passes 1. How far short of 1 does a negative margin fall?",
+    "Your loss is never above 1. How far below 1 is a negative margin?",
 )
 exercise.slip(
     "largest_of_all",
@@ -54,14 +55,15 @@ exercise.slip(
 exercise.slip(
     "one_dimension_only",
     {BODY: "np.array([max(0, 1 - margin) for margin in m])"},
-    "It works for a row of margins. What does a loop over `m` give you when `m` is a matrix?",
+    "This works for a 1-D array of margins. "
+    "What does a loop over `m` give you when `m` is a matrix?",
     edge=True,
 )
 exercise.slip(
     "typed_by_the_first_entry",
     {BODY: "np.vectorize(lambda margin: max(0, 1 - margin))(m)"},
-    "The fractions are lost when the first loss is the integer 0. What decides the type of your "
-    "array?",
+    "The decimals are lost when the first loss is the integer 0. "
+    "What decides the `dtype` of your array?",
     edge=True,
 )
 

@@ -149,7 +149,7 @@ COUNT, CHOICE = "np.sum(predictions == y_val)", "candidates[np.argmax(n_right)]"
 exercise.slip(
     "judged_on_the_training_set",
     {"X_val @": "X_train @", "== y_val": "== y_train"},
-    "This value does best on the examples that it was trained on. Which examples should judge it?",
+    "This value is best on the training examples. On which examples should you compare the values?",
 )
 exercise.slip(
     "trained_on_the_validation_set",
@@ -175,7 +175,7 @@ exercise.slip(
 exercise.slip(
     "least_hinge_loss",
     {COUNT: "-np.sum(slacks(w, b, X_val, y_val))"},
-    "This value has the least hinge loss on the validation set. What were you asked to count?",
+    "This value has the lowest hinge loss on the validation set. What were you asked to count?",
 )
 exercise.slip(
     "bias_forgotten",
@@ -197,32 +197,32 @@ exercise.slip(
 exercise.slip(
     "stops_at_the_first_fall",
     {CHOICE: "candidates[np.argmax(np.diff(n_right + [-1]) < 0)]"},
-    "You stop at the first value that the next one does worse than. Once the accuracy has fallen, "
-    "can it rise again?",
+    "You stop as soon as the accuracy falls. Can it rise again for a larger C?",
 )
 exercise.slip(
     "compared_with_the_one_before",
     {CHOICE: "candidates[np.flatnonzero(np.diff([-1] + n_right) > 0)[-1]]"},
-    "This value beats the one just before it, but not all the others. Which count should a new one "
-    "be compared with?",
+    "This value is better than the value before it, but it is not the best. "
+    "Which count should you compare each new count with?",
 )
 exercise.slip(
     "first_on_a_tie",
     {"sorted(Cs)": "list(Cs)"},
-    "On a tie you return whichever value comes first in `Cs`. Is that always the smallest?",
+    "When values are equally good, you return the first in `Cs`. Is that always the smallest?",
     edge=True,
 )
 exercise.slip(
     "largest_on_a_tie",
     {"sorted(Cs)": "sorted(Cs, reverse=True)"},
-    "On a tie you return the largest value. Should a later one that only equals the best replace "
-    "it?",
+    "When values are equally good, you return the largest. "
+    "Should an equally good value replace the best so far?",
     edge=True,
 )
 exercise.slip(
     "accuracy_rounded",
     {COUNT: "round(np.mean(predictions == y_val), 2)"},
-    "You see a tie where one value gets one more label right. Do you round before you compare?",
+    "You treat two values as equally good, but one gets one more label right. "
+    "Do you round before you compare?",
     edge=True,
 )
 

@@ -57,9 +57,9 @@ def classifier_cases(rng: Generator) -> Iterator[Case]:
     right = np.where(scores > 0, 1, -1)
     shrink = np.ceil(np.abs(scores).max() / 10) * 10
     inside = {"w": w / shrink, "b": b / shrink, "X": X, "y": right}
-    yield Case("every point inside the band, on its own side", inside)
+    yield Case("every point inside the band, on the correct side", inside)
     outside = {"w": w * 200, "b": b * 200, "X": X, "y": right}
-    yield Case("every point outside the band, on its own side", outside)
+    yield Case("every point outside the band, on the correct side", outside)
     far = {"w": w * 200, "b": b * 200, "X": X, "y": -right}
     yield Case("points far on the wrong side", far, edge=True)
     yield Case("w is zero", {"w": np.zeros(2), "b": b, "X": X, "y": y}, edge=True)

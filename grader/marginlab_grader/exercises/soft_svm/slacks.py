@@ -25,23 +25,24 @@ exercise.slip(
 exercise.slip(
     "bias_outside_the_bracket",
     {MARGINS: "y * (X @ w) + b"},
-    "Only the positive examples come out right. Does the label multiply the whole score?",
+    "Only the positive examples are right. Does the label multiply the whole score?",
 )
 exercise.slip(
     "labels_ignored",
     {MARGINS: "X @ w + b"},
-    "You ask every score to reach 1, but a negative example should score low. Where is `y`?",
+    "You require every score to reach 1, but a negative example should have a low score. "
+    "Where do you use `y`?",
 )
 exercise.slip(
     "negative_slack",
     {BODY: f"1 - {MARGINS}"},
-    "Some of your slacks are negative. There are two constraints on each: do you meet both?",
+    "Some of your slacks are negative. Each slack has two constraints. Do you satisfy both?",
 )
 exercise.slip(
     "only_for_mistakes",
     {BODY: f"{BODY} * ({MARGINS} <= 0)"},
-    "You give no slack to an example on its own side. Does it meet its constraint if it is inside "
-    "the band?",
+    "You give no slack to an example on the correct side. "
+    "Does it satisfy its constraint if it is inside the band?",
 )
 exercise.slip(
     "in_units_of_distance",
@@ -62,7 +63,8 @@ exercise.slip(
 exercise.slip(
     "stored_as_integers",
     {BODY: f"{BODY}.astype(X.dtype)"},
-    "The fractions are lost when `X` holds integers. What type is the array that you fill?",
+    "The decimals are lost when `X` contains integers. "
+    "What is the `dtype` of the array that you fill?",
     edge=True,
 )
 

@@ -29,27 +29,28 @@ exercise.slip(
 exercise.slip(
     "half_forgotten",
     {PENALTY: "w @ w"},
-    "Your loss term is right, and the other is twice too large. What stands in front of ‖w‖²?",
+    "Your loss term is right, but the regulariser is twice the correct value. "
+    "What multiplies ‖w‖²?",
 )
 exercise.slip(
     "norm_not_squared",
     {PENALTY: "0.5 * np.linalg.norm(w)"},
-    "Your loss term is right. Does J hold the length of `w`, or its square?",
+    "Your loss term is right. Does J contain the length of `w`, or its square?",
 )
 exercise.slip(
     "bias_penalised",
     {PENALTY: "0.5 * (w @ w + b * b)"},
-    "You are too high by ½b². Does `b` have any effect on the width of the band?",
+    "Your result is too high by ½b². Does `b` have any effect on the width of the band?",
 )
 exercise.slip(
     "C_on_the_penalty",
     {f"{PENALTY} + C *": f"C * {PENALTY} +"},
-    "`C` multiplies the wrong term. What is it the price of?",
+    "`C` multiplies the wrong term. `C` is the cost of one unit of what?",
 )
 exercise.slip(
     "C_forgotten",
     {"C * ": ""},
-    "This would be right if `C` were 1. Where does it come in?",
+    "This would be right if `C` were 1. Where do you use `C`?",
 )
 exercise.slip(
     "penalty_forgotten",
@@ -59,18 +60,18 @@ exercise.slip(
 exercise.slip(
     "bias_forgotten",
     {SLACKS: "slacks(w, 0, X, y)"},
-    "`b` is not penalised, but is it part of the margins?",
+    "`b` is not in the regulariser, but is it part of the margins?",
 )
 exercise.slip(
     "counts_mistakes",
     {SLACKS: "zero_one_loss(y * (X @ w + b))"},
-    "You charge `C` for each mistake. Which loss does the SVM use?",
+    "You add `C` for each mistake. Which loss does the SVM use?",
 )
 exercise.slip(
     "hinge_of_the_sum",
     {f"np.sum({SLACKS})": "max(0, np.sum(1 - y * (X @ w + b)))"},
-    "In your code one example's large margin pays for another's shortfall. Which comes first, the "
-    "max or the sum?",
+    "In your code, one example's large margin cancels another example's loss. "
+    "Which comes first, the max or the sum?",
 )
 
 

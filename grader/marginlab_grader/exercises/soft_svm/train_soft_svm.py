@@ -123,17 +123,18 @@ PENALISED = "np.ones(d), np.zeros(1 + n)"
 exercise.slip(
     "bias_penalised",
     {PENALISED: "np.ones(d + 1), np.zeros(n)"},
-    "This is the optimum when ½b² is added to J. Which entries of z should `P` touch?",
+    "This is the optimum when ½b² is added to J. Which entries on the diagonal of `P` should be 0?",
 )
 exercise.slip(
     "everything_penalised",
     {PENALISED: "np.ones(d), np.ones(1 + n)"},
-    "Your program minimises ½‖z‖² and more. Do `b` and the slacks appear squared in J?",
+    "Your objective contains ½‖z‖². Do `b` and the slacks appear squared in J?",
 )
 exercise.slip(
     "half_counted_twice",
     {"np.ones(d)": "np.full(d, 0.5)"},
-    "This is the optimum for twice the given `C`. Where does `solve_qp` put a ½ of its own?",
+    "This is the optimum for twice the given `C`. "
+    "Does the formula of `solve_qp` already contain a ½?",
 )
 exercise.slip(
     "mean_for_sum",
@@ -148,19 +149,18 @@ exercise.slip(
 exercise.slip(
     "slack_may_be_negative",
     {"solve_qp(P, q, G, h)": "solve_qp(P, q, G[:n], h[:n])"},
-    "In your program a slack can fall below 0 and earn a reward. How many constraints does each "
-    "example bring?",
+    "In your program, a slack can be negative. How many constraints does each example have?",
 )
 exercise.slip(
     "slack_tightens",
     {"-y, -np.eye(n)": "-y, np.eye(n)"},
-    "Your program behaves like the hard SVM. In your rows of `G`, does a larger slack make a "
-    "constraint easier to meet, or harder?",
+    "Your program behaves like the hard SVM. "
+    "In your rows of `G`, does a larger slack make a constraint easier or harder to satisfy?",
 )
 exercise.slip(
     "bias_has_the_wrong_sign",
     {"X, -y,": "X, y,"},
-    "`w` is right and `b` is negated. When you multiply out a constraint, what multiplies `b`?",
+    "`w` is right, but `b` has the wrong sign. When you expand a constraint, what multiplies `b`?",
 )
 
 
@@ -177,8 +177,8 @@ def bias_from_every_support_vector(X: Matrix, y: Labels, C: float) -> tuple[Vect
 
 
 @exercise.mistake(
-    "Here every α is 0 or C, so no example has to lie on the edge of the band. With `w` known, "
-    "which values of `b` make J least?",
+    "Here every α is 0 or C, so there may be no example on the edge of the band. "
+    "For this `w`, which values of `b` give the lowest J?",
     edge=True,
 )
 def needs_a_free_support_vector(X: Matrix, y: Labels, C: float) -> tuple[Vector, float]:

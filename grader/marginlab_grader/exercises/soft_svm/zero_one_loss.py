@@ -13,13 +13,13 @@ BODY = "np.where(m <= 0, 1, 0)"
 exercise.slip(
     "tie_is_free",
     {"<= 0": "< 0"},
-    "A margin of exactly 0 costs nothing in your code. Has the classifier got that example right?",
+    "In your code, a margin of exactly 0 has no loss. Does training count that as a mistake?",
     edge=True,
 )
 exercise.slip(
     "tie_costs_a_half",
     {BODY: "(1 - np.sign(m)) / 2"},
-    "You charge ½ for a margin of exactly 0. What does `np.sign` give there?",
+    "Your loss is ½ for a margin of exactly 0. What does `np.sign` give there?",
     edge=True,
 )
 exercise.slip(
@@ -30,7 +30,8 @@ exercise.slip(
 exercise.slip(
     "threshold_at_one",
     {"<= 0": "< 1"},
-    "You charge for margins between 0 and 1. Is such an example on the wrong side of the boundary?",
+    "Your loss is 1 for margins between 0 and 1. "
+    "Is such an example on the wrong side of the boundary?",
 )
 exercise.slip(
     "adds_them_up",
