@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -11,6 +12,7 @@ from typing import Any
 from canvasapi.exceptions import Forbidden, ResourceDoesNotExist, Unauthorized
 
 from marginlab_grader.canvas.connection import canvas_course
+from marginlab_grader.canvas.deadlines import take_deadlines
 from marginlab_grader.canvas.link import find_assignment, remember
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.handed_in import Expected
@@ -20,11 +22,24 @@ from marginlab_grader.intake.collect import file_download
 from marginlab_grader.intake.enrolment import take_roster
 from marginlab_grader.lms.archive import MOST_INNER_BYTES, Archive, Entry
 from marginlab_grader.lms.class_lists import present
+from marginlab_grader.lms.columns import named_for
 from marginlab_grader.lms.owners import Owner
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import write_atomically
-from marginlab_grader.plumbing.words import some_of
 from marginlab_grader.steps.opening import OpenCourse, opened
+
+
+def lessons_in_canvas(
+    current: OpenCourse, lessons: list[str], tell: Callable[[list[str]], None]
+) -> list[str]:
+    """Those that were pulled before, or that an assignment is named for."""
+    with canvas_course(current.course) as remote:
+        titles = {each.id: str(each.name) for each in remote.get_assignments()}
+    found = [each for each in lessons if each in current.record.canvas or named_for(each, titles)]
+    if not found:
+        how = "`marginlab canvas pull LESSON --assignment TITLE`"
+        tell([f"No assignment in Canvas is named for a lesson. Link one with {how}."])
+    return found
 
 
 def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:
@@ -42,7 +57,10 @@ def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:
             for submission in theirs:
                 download.add(submission, people[str(submission.user_id)].name)
         remember(current, link)
-        said = take_roster(course, list(people.values()), f"Canvas's course {remote.name}")
+        is_whole, kind = _sees_everyone(remote, len(people)), f"Canvas's course {remote.name}"
+        said = take_roster(course, list(people.values()), kind, is_whole)
+        if not is_whole:
+            said.append("The token sees only a part of the class, so nobody was dropped.")
         with closing(Archive(download.folder, Path(scratch))) as archive:
             entries = [*archive.entries, *download.without_files]
             owners = {e: download.owners[e.parts[:2]] for e in entries if not e.is_clutter}
@@ -51,9 +69,14 @@ def pull(course: Course, lesson: str, asked: str | None = None) -> list[str]:
                 said.append(file_download(current, expected, "Canvas", entries, owners).table())
             else:
                 said.append(f"Canvas has nothing new for {assignment.name}.")
-    if excused := [str(each.user_id) for each in theirs if getattr(each, "excused", False)]:
-        said.append(f"Excused in Canvas, which only extensions.csv does here: {some_of(excused)}")
-    return said
+        return said + take_deadlines(current, link, assignment, theirs)
+
+
+def _sees_everyone(remote: Any, seen: int) -> bool:
+    roles = getattr(remote, "enrollments", None) or []
+    if roles and all(role.get("limit_privileges_to_course_section") for role in roles):
+        return False
+    return seen >= getattr(remote, "total_students", seen)
 
 
 def _person(user: Any) -> Person:
@@ -63,10 +86,12 @@ def _person(user: Any) -> Person:
 
 
 def _filed_already(current: OpenCourse, lesson: str) -> set[tuple[str, datetime | None]]:
+    """An attempt that lacked a file is fetched again."""
     return {
         (receipt.lms_id, read_hand_in_time(attempt.time, current.course.timezone))
         for student, receipt in current.record.roster.receipts.get(lesson, {}).items()
         for attempt in current.record.attempts_of(lesson, student)
+        if attempt.time not in receipt.troubles
     }
 
 

@@ -14,14 +14,47 @@ commands = typer.Typer()
 
 
 @commands.command()
-def roster(
-    file: Annotated[Path, typer.Argument(help="An LMS's gradebook sheet, or a plain CSV.")],
+def week(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Downloads, the LMS's sheet and markers' files, in any order."),
+    ] = None,
+    markers: Annotated[str, typer.Option(help="Their names, such as A,B. Remembered.")] = "",
+    lesson: Annotated[str | None, typer.Option(help="Which one the files are for.")] = None,
+    column: Annotated[str | None, typer.Option(help="Its title in the sheet. Remembered.")] = None,
 ) -> None:
-    """Say who is in the class. Run it again after adds and drops; no marks are lost."""
-    from marginlab_grader.intake.enrolment import import_roster
+    """Collect, grade, take in marks, and write the pages and outbox/. It posts nothing."""
+    from marginlab_grader.pages.status import status_of
+    from marginlab_grader.week.run import run_week
 
     with open_course() as current:
-        tell(import_roster(current.course, file))
+        journal = run_week(current.course, files or [], markers, lesson, column)
+        with journal.trying("The status"):
+            journal.status = status_of(current.course).describe()
+    tell(journal.ending())
+    raise typer.Exit(journal.has_failed)
+
+
+@commands.command()
+def roster(
+    file: Annotated[
+        Path | None, typer.Argument(help="An LMS's gradebook sheet, or a plain table.")
+    ] = None,
+    same: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="ID OTHER", help="Record that two ids are one student."),
+    ] = None,
+) -> None:
+    """Say who is in the class. Run it again after adds and drops; no marks are lost."""
+    from marginlab_grader.intake.enrolment import import_roster, join_ids
+
+    if bool(file) == bool(same):
+        raise UserError("Give the class list as FILE, or two ids with --same.")
+    with open_course() as current:
+        if file:
+            tell(import_roster(current.course, file))
+        elif same:
+            tell(join_ids(current.course, *same))
 
 
 @commands.command()
@@ -30,7 +63,7 @@ def collect(
     download: Annotated[Path, typer.Argument(help="The LMS's zip, a tar or a folder.")],
     sheet: Annotated[
         Path | None,
-        typer.Option(help="Moodle's grading worksheet, for times, groups and namesakes."),
+        typer.Option(help="Moodle's grading worksheet, for times, extensions and groups."),
     ] = None,
 ) -> None:
     """File the submissions from Canvas, Moodle, Blackboard, Brightspace or a hand-made folder."""
@@ -92,7 +125,7 @@ def grade(
 
     with open_course() as current:
         chosen = current.course.lessons(lessons)
-        with progress_bars() as advance:
+        with progress_bars("grading") as advance:
             runs = grade_class(
                 current.course, chosen, jobs, force, scheduler, advance, student or ()
             )

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, takewhile
 from pathlib import Path
 
-from marginlab_grader.course.roster import Person
+from marginlab_grader.course.roster import ANONYMOUS_IN_CANVAS, Person
 from marginlab_grader.lms.archive import Entry
 from marginlab_grader.lms.class_lists import (
     Listed,
@@ -33,7 +33,7 @@ from marginlab_grader.plumbing.sheets import (
 from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.standings.rows import LessonStandings
 
-ASSIGNMENT_ID = re.compile(r"\s*\(\d+\)\s*$")
+ASSIGNMENT_ID = re.compile(r"\s*[(（]\d+[)）]\s*$")
 TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$")
 POINTS_ROW = "Points Possible"
 TEST_STUDENT = ("Student, Test", "Test Student")
@@ -63,7 +63,7 @@ def canvas_owners(entries: list[Entry], known: Collection[str]) -> Owners:
 
 def _readings(match: re.Match[str]) -> list[Owner]:
     """A name may end in a number, as in team_1, and a student's file may begin with one."""
-    lms_id = match["id"] or f"anon-{match['anonymous']}"
+    lms_id = match["id"] or ANONYMOUS_IN_CANVAS + match["anonymous"]
     late, serial = bool(match["late"] or match["early"]), int(match["serial"] or 0)
     first = Owner(lms_id, match["name"] or "", serial=serial, late=late, file=match["file"] or "")
     rest = re.fullmatch(AFTER_ID, f"_{first.file}")
@@ -121,6 +121,7 @@ def canvas_sheet(
     sheet = read_sheet(path, kind, find_header) if path else _new_sheet(lessons)
     points, listed, notes = _points_row(sheet), canvas_people(sheet), []
     students = [row for each in listed.values() for row in each.rows]
+    sheet.other_marks = set(_assignments(sheet))
     for standings in lessons:
         new_title = title or (None if path else standings.lesson)
         titles = _assignments(sheet)

@@ -2,12 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from marginlab_grader.course.lessons import topic_of
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.sheets import Row, Sheet, tidy
 
 NO_MARK = ("", "-", "ex", "needs grading", "in progress")
+
+
+@dataclass
+class Column:
+    """A column of marks whose header describes it."""
+
+    title: str
+    maximum: str  # as it is written; "" if it is not
+    refusal: str = ""  # why it takes no points
+    is_calculated: bool = False
 
 
 def named_for(lesson: str, titles: dict[int, str]) -> list[int]:
@@ -45,8 +56,8 @@ def column_for(
             found = []
     if len(found) != 1:
         raise UserError(
-            f"Cannot tell which column of {sheet.name} is {asked or lesson}. Export that lesson "
-            "alone with --column TITLE. The sheet has: "
+            f"Cannot tell which column of {sheet.name} is {asked or lesson}. Name it with "
+            "--column TITLE, for that lesson alone. The sheet has: "
             + ("; ".join(sheet.header[i] for i in titles) or "none")
         )
     return found[0]
