@@ -175,7 +175,7 @@ def test_a_reworded_question_stays_out_of_the_answers(course, grade):
     shown = read_source(autograded(course, "a", LESSON))
     assert {name: cell(shown, name)["source"] for name in WRITTEN} == WRITTEN
     write_feedback(course, [LESSON])
-    assert "mislabelled review" in page_of(course, "a") and "Why average" not in page_of(
+    assert "with a wrong label" in page_of(course, "a") and "Why average" not in page_of(
         course, "a"
     )
 
