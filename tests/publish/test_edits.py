@@ -185,7 +185,7 @@ def test_removing_an_exercise_warns_and_keeps_follow_through(course, grade):
         remove(source, "perceptron_update"), remove(source, "test_perceptron_update")
     said = released(course)
     assert "(train_perceptron) needs perceptron_update, which no cell defines" in said
-    assert said.count("needs perceptron_update") == 3 and "mentions perceptron_update" in said
+    assert said.count("needs perceptron_update") == 4 and "mentions perceptron_update" in said
     assert "a: 14.5 of 15 → 12.5 of 13 (stale): perceptron_update was removed" in said
     grade(course)
     assert totals_of(course) == {"a": "12.5 of 13", "b": "9 of 13"}
