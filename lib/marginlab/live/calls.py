@@ -2,16 +2,12 @@
 
 import os
 import sys
-import warnings
-from contextlib import suppress
-
-import numpy as np
 
 from marginlab.checking.calls import Answer
-from marginlab.checking.picture import boundaries
+from marginlab.checking.picture import picture_of
 from marginlab.checking.report import FAILED, WAITING, Report, explain
 from marginlab.live.demonstrations import notebook_of
-from marginlab.live.display import current_cell, current_shell, one_line_on_stop, show
+from marginlab.live.display import current_cell, current_code, current_shell, one_line_on_stop, show
 from marginlab.live.hooks import attach
 from marginlab.live.lesson import Assessment, open_lesson
 
@@ -39,9 +35,11 @@ def check(exercise: str | Answer, answer: Answer | None = None) -> float:
         return 0.0
     function = answer or namespace.get(name)
     with one_line_on_stop(f"the check of {name}"):
+        open_lesson.forget_trials()
         found = open_lesson.assess(name, function, namespace, again=True)
         report = _report(found, function, list(lesson.exercises))
-    open_lesson.note_check(found, function, current_cell())
+    if function is namespace.get(name):
+        open_lesson.note_check(found, current_cell(), current_code())
     report.notes += open_lesson.release_notes(lesson)
     show(report)
     if found.credit < 1 and os.environ.get("NBGRADER_VALIDATING"):
@@ -63,9 +61,5 @@ def _report(found: Assessment, answer: object, exercises: list[str]) -> Report:
 
     lead = find_lead(*tried, answer, exercises, open_lesson.cells.texts)
     report = explain(*tried, lead=lead)
-    if lead.parting and not found.verdict.diagnosis:  # it may show a short run, and not that case
-        return report
-    # Some numbers cannot be drawn, and the report does without.
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), suppress(Exception):
-        report.picture = boundaries(*tried)
+    report.picture = picture_of(*tried, lead)
     return report
