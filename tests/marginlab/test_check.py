@@ -129,7 +129,7 @@ def test_a_report_reaches_a_pipe_that_lacks_its_signs(tmp_path):
     script = "from marginlab import check; check('solve_hard_dual', lambda X, y: 0 * y)"
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
     shown = run(sys.executable, "-c", script, cwd=tmp_path, env=env).stdout
-    assert shown.startswith("[x] solve_hard_dual") and "Every alpha came out as 0" in shown
+    assert shown.startswith("[x] solve_hard_dual") and "Every alpha is 0" in shown
 
 
 @pytest.mark.parametrize("body", ["time.sleep(60)", "try: sum(range(10**4))\n        except: pass"])
