@@ -22,7 +22,8 @@ def move_sliders():
             before = time.perf_counter()
             slider.index = index
             redraws.append(time.perf_counter() - before)
-            assert not any(each.value for each in widgets if isinstance(each, ipywidgets.HTML))
+            shown = [each.value for each in widgets if isinstance(each, ipywidgets.HTML)]
+            assert all(text.startswith("<style>") for text in shown if text)  # not a complaint
     print(json.dumps([peak, redraws, time.perf_counter() - start]))
 move_sliders()
 """
