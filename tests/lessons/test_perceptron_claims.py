@@ -63,8 +63,9 @@ def test_the_penguins():
 
 def test_averaging():
     def claims(run):
+        last, mean = (np.abs(np.diff(counts)).sum() for counts in (run.last, run.mean))
         return {
-            "The averaged weights are more stable": np.std(run.mean[-10:]) < np.std(run.last[-10:]),
+            "The averaged weights are usually more stable": mean < last,
             "they get nearly every penguin right": run.mean[-1] < 0.05 * len(run.y),
         }
 
