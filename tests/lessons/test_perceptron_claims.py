@@ -63,9 +63,9 @@ def test_the_penguins():
 
 def test_averaging():
     def claims(run):
-        last, mean = (np.abs(np.diff(counts)).sum() for counts in (run.last, run.mean))
+        last, mean = (np.abs(np.diff(counts[5:])).sum() for counts in (run.last, run.mean))
         return {
-            "The averaged weights are usually more stable": mean < last,
+            "the averaged weights are more stable": mean < last,
             "they get nearly every penguin right": run.mean[-1] < 0.05 * len(run.y),
         }
 
