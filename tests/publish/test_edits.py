@@ -175,7 +175,7 @@ def test_a_reworded_question_stays_out_of_the_answers(course, grade):
     shown = read_source(autograded(course, "a", LESSON))
     assert {name: cell(shown, name)["source"] for name in WRITTEN} == WRITTEN
     write_feedback(course, [LESSON])
-    assert "mislabelled review" in page_of(course, "a") and "Why average" not in page_of(
+    assert "with a wrong label" in page_of(course, "a") and "Why average" not in page_of(
         course, "a"
     )
 
@@ -185,7 +185,7 @@ def test_removing_an_exercise_warns_and_keeps_follow_through(course, grade):
         remove(source, "perceptron_update"), remove(source, "test_perceptron_update")
     said = released(course)
     assert "(train_perceptron) needs perceptron_update, which no cell defines" in said
-    assert said.count("needs perceptron_update") == 3 and "mentions perceptron_update" in said
+    assert said.count("needs perceptron_update") == 4 and "mentions perceptron_update" in said
     assert "a: 14.5 of 15 → 12.5 of 13 (stale): perceptron_update was removed" in said
     grade(course)
     assert totals_of(course) == {"a": "12.5 of 13", "b": "9 of 13"}
