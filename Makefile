@@ -45,7 +45,7 @@ fairness: $(READY)
 	$(BIN)/python -m marginlab_grader.exercises.fairness $(LESSON) --seeds $(or $(SEEDS),200)
 
 claims: dev
-	SEEDS=$(or $(SEEDS),100) $(BIN)/python -m pytest -q -s -p no:nbval tests/lessons/test_*_claims.py
+	SEEDS=$(or $(SEEDS),100) $(BIN)/python -m pytest -q -s -p no:nbval tests/lessons/test_*_claims.py tests/authoring/test_cookbook.py
 
 terms: dev
 	TERMS=$(or $(TERMS),300) $(BIN)/python -m pytest -q -n auto --dist load -p no:nbval tests/steps/test_random_terms.py

@@ -37,7 +37,7 @@ def classify_reviews(train_texts, train_y, new_texts):
 
 
 @pytest.mark.parametrize(
-    ("right", "credit"), [(2239, 0), (2240, 0.25), (2560, 0.5), (2751, 0.75), (2752, 1), (3007, 1)]
+    ("right", "credit"), [(2239, 0), (2240, 0.25), (2560, 0.5), (2751, 0.8), (2752, 1), (3007, 1)]
 )
 def test_each_step_starts_where_the_lesson_says(right, credit):
     labels = np.where(np.arange(len(CASE.secret)) < right, CASE.secret, -CASE.secret)

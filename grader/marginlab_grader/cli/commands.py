@@ -38,7 +38,7 @@ def _panel(command: str) -> str:
 
 app = typer.Typer(
     cls=ByWhenNeeded,
-    help="Seven Jupyter lessons on linear classifiers (the seventh, on kernels, is optional), "
+    help="Eight Jupyter lessons on linear classifiers (the last two are optional), "
     "and their autograder.",
     no_args_is_help=True,
     add_completion=False,

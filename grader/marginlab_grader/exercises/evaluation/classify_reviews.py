@@ -17,7 +17,8 @@ exercise = Exercise(
     allow_mutation=True,
 )
 REVIEWS, TRAINING, NEW = 10_000, 3000, 3200
-STEPS = {0.70: 0.25, 0.80: 0.5, 0.85: 0.75, 0.86: 1.0}  # the share of the points, by accuracy
+# The share of the points, by accuracy. The last steps are small, so that luck costs little.
+STEPS = {0.70: 0.25, 0.80: 0.5, 0.85: 0.6, 0.855: 0.8, 0.86: 1.0}
 TOO_GOOD = 0.94  # twice the training reviews give the reference less than 0.90
 
 
@@ -55,7 +56,7 @@ def by_accuracy(got: Any, expected: Labels, case: Case) -> float:
     # Rounded down, so that an accuracy just below a step is not shown as that step.
     print(f"{np.floor(1000 * accuracy + 1e-9) / 10:.1f}% of the new reviews are right.")
     if above := [step for step in STEPS if step > accuracy]:
-        print(f"More points start at {above[0]:.0%}.")
+        print(f"More points start at {100 * above[0]:g}%.")
     return max((share for step, share in STEPS.items() if step <= accuracy), default=0)
 
 
