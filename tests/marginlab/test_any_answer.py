@@ -53,7 +53,7 @@ def test_a_check_never_raises_or_writes_to_stderr(lesson, exercise, capfd, monke
     answers += map(raising, [Hostile(), GeneratorExit(), ValueError("\ud83d")])
     # One exercise draws them all; the others would only draw the same.
     if exercise.name != "perceptron_update":
-        monkeypatch.setattr(calls, "boundaries", lambda *_: b"")
+        monkeypatch.setattr(calls, "picture_of", lambda *_: b"")
     with warnings.catch_warnings(action="error"):
         points = [marginlab.check(exercise.name, answer) for answer in answers]
     shown = capfd.readouterr()
