@@ -1,6 +1,7 @@
 """A verdict in words, as plain text and as HTML that suits light and dark themes."""
 
 import base64
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -8,7 +9,7 @@ from html import escape
 import numpy as np
 
 from marginlab.checking.compare import shape_problem
-from marginlab.checking.judge import EDGE_CREDIT, Verdict
+from marginlab.checking.judge import Verdict
 from marginlab.checking.key import Key, KeyCase
 from marginlab.checking.leads.lead import Lead
 from marginlab.checking.leads.notes import remarks
@@ -94,7 +95,7 @@ def explain(
     ):
         case, outcome = key.ladder[lead.parting[0]].case, lead.parting[1]
         case = replace(case, kind=f"a short run, which is not scored: {case.kind}")
-    report = Report(FAILED, f"{key.name}: {sum(verdict.passes)} of {total} cases pass")
+    report = Report(FAILED, f"{key.name}: {how_it_did(key, verdict)}")
     report.rows.append(("case", case.kind))
     if key.rule == "data":
         given = (f"{name} = {_as_python(value)}" for name, value in case.arguments.items())
@@ -112,11 +113,16 @@ def explain(
     if note := _stage_note(key, case, outcome, verdict):
         report.notes.append(note)
     report.notes += [*verdict.said.splitlines(), *said]
-    if case.edge and verdict.credit == EDGE_CREDIT and not key.judge:
+    if verdict.credit and not key.judge:
         report.notes.append("The ordinary cases pass, so this earns half of the points.")
-    elif verdict.credit:
-        report.notes.append(f"On these cases it earns {as_percent(verdict.credit)} of the points.")
     return report
+
+
+def how_it_did(key: Key, verdict: Verdict) -> str:
+    """A few words for an answer that does not pass. A judge's share says more than a count."""
+    if key.judge and verdict.credit:
+        return f"on these cases it earns {as_percent(verdict.credit)} of the points"
+    return f"{sum(verdict.passes)} of {len(verdict.passes)} cases pass"
 
 
 def as_percent(share: float) -> str:
@@ -173,7 +179,7 @@ def _stage_note(key: Key, case: KeyCase, outcome: Outcome, verdict: Verdict) -> 
 
 def _as_python(value: object) -> str:
     try:
-        text = " ".join(repr(value).split("\n"))
+        text = re.sub(r"\n\s*", " ", repr(value))
     except ValueError:  # Python limits decimal digits
         return "a result with a number of thousands of digits"
     return text if len(text) <= MOST_LETTERS else f"{text[:MOST_LETTERS]} … (cut)"

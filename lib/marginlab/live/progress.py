@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from marginlab.checking.key import public_key, public_lessons
-from marginlab.checking.report import FAILED, PASSED, WAITING, Report
+from marginlab.checking.report import FAILED, PASSED, WAITING, Report, how_it_did
 from marginlab.live.cells import TEXT_STUB, is_written_answer
 from marginlab.live.demonstrations import notebook_of
 from marginlab.live.display import current_code, one_line_on_stop, show, show_replaceable
@@ -83,7 +83,7 @@ def _state(found: Assessment) -> str:
         return f"{WAITING} not answered yet"
     if found.verdict.stage == "passed":
         return f"{PASSED} passes"
-    return f"{FAILED} {sum(found.verdict.passes)} of {len(found.verdict.passes)} cases pass"
+    return f"{FAILED} {how_it_did(found.key, found.verdict)}"
 
 
 def _blank_written_answers() -> int | None:
