@@ -39,7 +39,9 @@ def test_what_is_worked_by_hand():
     lesson.says("1,089, or about {}%", 100 * tp / (tp + fp))
     lesson.says("× 2 = {} euros", 500 * (100 - tp) + 2 * fp)
     assert lesson.table("| accuracy, at least |") == [[100 * s for s in capstone.STEPS.values()]]
-    lesson.says("at least | {}% | {}% | {}% | {}% | {}% |", *(100 * step for step in capstone.STEPS))
+    lesson.says(
+        "at least | {}% | {}% | {}% | {}% | {}% |", *(100 * step for step in capstone.STEPS)
+    )
     lesson.says("trains it on {} reviews, and tests it on {}", capstone.TRAINING, capstone.NEW)
     y = lesson.run("GridSearchCV").new_tumours.y
     assert 0.75 < 100 / np.sum(y == 1) < 1  # "almost one percentage point"
@@ -116,7 +118,7 @@ def test_the_steps_of_the_last_exercise():
     print(earned)
     assert min(earned["reference"][1], earned["logistic"][1]) >= 0.99 * SEEDS
     assert min(earned["plain"]) == 0.5
-    assert earned["plain"][0.5] + earned["plain"][0.6] >= 0.9 * SEEDS
+    assert earned["plain"][0.5] + earned["plain"][0.6] >= 0.99 * SEEDS
 
 
 def test_the_paper_problems():

@@ -141,5 +141,5 @@ def test_init_leaves_another_nbgrader_course_alone(tmp_path):
 
 def test_lab_copies_only_what_is_missing(tmp_path):
     (tmp_path / f"{LESSON}.ipynb").write_text("my work")
-    assert [copy_missing_notebooks(tmp_path) for _ in range(2)] == [6, 0]
+    assert [copy_missing_notebooks(tmp_path) for _ in range(2)] == [len(LESSONS) - 1, 0]
     assert (tmp_path / f"{LESSON}.ipynb").read_text() == "my work"

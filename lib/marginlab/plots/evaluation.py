@@ -55,7 +55,7 @@ def threshold(data: Dataset, scores: Vector, at: float, title: str) -> Picture:
     for label, name, hatch in zip((-1, 1), data.classes, (None, "///"), strict=True):
         counts = np.histogram(scores[data.y == label], edges)[0]
         look = {"color": canvas.CLASS_COLOURS[label], "hatch": hatch, "alpha": 0.7}
-        axes.stairs(counts, edges, fill=label < 0, linewidth=1.5, label=name, **look)
+        axes.stairs(counts, edges, fill=label < 0, linewidth=1.5, label=name).set(**look)
         tallest = max(tallest, counts.max())
     axes.axvline(at, color=canvas.INK, label="threshold: +1 on its right")
     axes.set(xlim=(edges[0], edges[-1]), ylim=(0, 1.05 * tallest), title=title)

@@ -42,7 +42,7 @@ def _is_inside(y: Labels, scores: Vector, cost_fp: float, cost_fn: float) -> boo
         cost_fp * np.sum(scores[y < 0] >= t) + cost_fn * np.sum(scores[y > 0] < t)
         for t in [*np.unique(scores), np.inf]
     ]
-    return min(costs) < min(costs[0], costs[-1])
+    return bool(min(costs) < min(costs[0], costs[-1]))
 
 
 @exercise.judge
