@@ -89,11 +89,12 @@ def table(results: Results) -> str:
         if cost is None:
             return "gave up"
         epochs = "" if cost.visits is None else f" ({cost.visits / n:.3g})"
-        return f"{1000 * cost.seconds:,.1f}{epochs}"
+        return f"{1000 * cost.seconds:,.2f}{epochs}"
 
-    rows = {"milliseconds (epochs)": [f"n = {n:,}" for n in results[QP]]}
+    rows = {"method": [f"n = {n:,}" for n in results[QP]]}
     rows |= {name: [entry(row.get(n), n) for n in results[QP]] for name, row in results.items()}
-    return "\n".join(f"{name:23}" + "".join(f"{e:>15}" for e in row) for name, row in rows.items())
+    lines = [f"{name:23}" + "".join(f"{e:>16}" for e in row) for name, row in rows.items()]
+    return "\n".join(["Time in milliseconds, with the number of epochs in brackets", *lines])
 
 
 def _greedy(

@@ -55,8 +55,8 @@ def primal_from_dual(alpha: Vector, X: Matrix, y: Labels) -> tuple[Vector, float
     """The hard SVM's (w, b), from an alpha that solves its dual.
 
     w = Σ α_i y_i x_i, and every example with α_i > 0 has y(w·x + b) = 1. But alpha comes from a
-    solver. An entry that should be 0 may be positive or negative, with a size of up to 1e-10
-    times alpha.max(). alpha.max() itself may be very large or very small.
+    solver. An entry that should be 0 can have a tiny error, positive or negative. This error is at
+    most 1e-10 times the largest entry. The largest entry can be very large or very small.
     """
     w = (alpha * y) @ X
     surest = np.argmax(alpha)
@@ -66,6 +66,6 @@ def primal_from_dual(alpha: Vector, X: Matrix, y: Labels) -> tuple[Vector, float
 def dual_scores(alpha: Vector, b: float, X: Matrix, y: Labels, X_new: Matrix) -> Vector:
     """The score Σ_j α_j y_j ⟨x_j, x⟩ + b of each row x of X_new, shape (len(X_new),).
 
-    The sum is over all n training examples (X, y). alpha has shape (n,), and may not be optimal.
+    The sum is over all n training examples (X, y). alpha has shape (n,), and might not be optimal.
     """
     return (alpha * y) @ (X @ X_new.T) + b

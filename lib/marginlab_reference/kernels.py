@@ -26,7 +26,7 @@ def kernel_scores(alpha: Vector, b: float, y: Labels, K_new: Matrix) -> Vector:
     """The score Σ_j α_j y_j k(x_j, x) + b of each new point x, shape (n_new,).
 
     K_new has shape (n_new, n). K_new[i, j] is the kernel of new point i and training example j.
-    alpha and y have shape (n,). alpha is never negative, and may not be optimal.
+    alpha and y have shape (n,). alpha is never negative, and might not be optimal.
     """
     return K_new @ (alpha * y) + b
 
@@ -69,7 +69,8 @@ def bias_from_dual(alpha: Vector, K: Matrix, y: Labels, C: float) -> float:
 
     Every example with 0 < α_i < C has y_i (Σ_j α_j y_j K[i, j] + b) = 1, and at least one α_i
     lies between 0.01 C and 0.99 C. But alpha comes from a solver. An entry that should be 0 or C
-    may be too high or too low by up to 1e-10 C. C itself may be very large or very small.
+    may be too high or too low by up to 1e-10 times C. The value of C can be very large or very
+    small.
     """
     surest = np.argmax(np.minimum(alpha, C - alpha))  # the farthest from both bounds
     return float(y[surest] - K[surest] @ (alpha * y))

@@ -32,8 +32,9 @@ def log_likelihood(w: Vector, b: float, X: Matrix, y: Labels) -> float:
 
 
 def log_prior(w: Vector, sigma: float) -> float:
-    """The log density of w, if its entries are independent and each is N(0, sigma²).
+    """The log density of w, if its entries are independent and Gaussian.
 
+    Each entry has mean 0 and standard deviation sigma.
     One weight has density exp(-w_j²/(2 sigma²)) / (sigma √(2π)). Include the constant factor.
     The absolute or relative error must be below 1e-9, even for thousands of weights or a very
     small density. Warnings are allowed.

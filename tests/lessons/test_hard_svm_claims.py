@@ -38,6 +38,7 @@ def test_the_numbers_that_it_prints():
     *_, margin = lesson.printed("Penguins w = [ {} {}], b = {}, 1/‖w‖ = {}")
     lesson.says("the nearest examples are {} mm from", margin)
     lesson.says("its geometric margin is only {}.", *lesson.printed("569 rows: 1/‖w‖ = {},"))
+    lesson.says("Only the {} tumours that are nearest", *lesson.printed(", {} support vectors"))
     for shift in ("[0, 0]", "[-10, 0]"):
         free, penalised = lesson.printed(f"{shift}: width {{}} with b free, {{}} with")
         assert penalised < free

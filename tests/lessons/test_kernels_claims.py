@@ -79,13 +79,51 @@ def test_the_island():
 
 def test_the_digits_and_the_reviews():
     def claims(run):
+        counts = len(run.gammas), len(run.Cs), len(run.settings["RBF"])
+        lesson.says(r"{} values of $\gamma$ and {} values of $C$, and try all {} pairs", *counts)
+        lesson.says("we also try {} values", len(run.settings["linear"]))
         by_gamma = [max(run.on_val[gamma, C] for C in run.Cs) for gamma in run.gammas]
-        digits, reviews = (100 * (on["RBF"] - on["linear"]) for on in (run.on_test, run.on_reviews))
+        digits = 100 * (run.on_test["RBF"] - run.on_test["linear"])
         return {
             "neither the smallest nor the largest": 0 < np.argmax(by_gamma) < len(by_gamma) - 1,
             "clearly better than the linear kernel": digits > 4,
-            "no reliable difference in accuracy": abs(reviews) < 3,
             "hundreds of dot products": run.cost >= 200,
         }
 
     lesson.holds_on_most_seeds(claims, "on_val, on_test", "on_reviews = ")
+
+
+def test_a_very_large_gamma():
+    def claims(run):
+        X, y, unseen = run.island.X, run.island.y, run.unseen
+        K, K_new = rbf_kernel(X, X, 1000), rbf_kernel(unseen.X, X, 1000)
+        alpha, b = train_kernel_perceptron(K, y, 100)
+        labels = np.where(kernel_scores(alpha, b, y, K_new) >= 0, 1, -1)
+        nearest, guessing = y[K_new.argmax(axis=1)], max(np.mean(unseen.y == c) for c in (-1, 1))
+        svm_alpha, svm_b = run.train_svm(K, y, 10.0)
+        svm_scores = kernel_scores(svm_alpha, svm_b, y, K_new)
+        return {
+            "nearly all new points get the same label": abs(svm_b) < 1e-3
+            or np.mean(svm_scores * svm_b > 0) > 0.9,
+            "often ends with $b$ exactly 0": b == 0,
+            "nearest training point usually decides": np.mean(labels == nearest) > 0.9,
+            "the accuracy can be much better": np.mean(labels == unseen.y) > guessing + 0.05,
+        }
+
+    lesson.holds_on_most_seeds(claims, "def show_svm")
+
+
+def test_the_score_crosses_minus_one_again_far_from_the_examples():
+    run = lesson.run("def show_svm")
+    X, y = run.island.X, run.island.y
+    alpha, b = run.train_svm(rbf_kernel(X, X, 1.0), y, 1.0)
+    outwards = np.outer([1.6, 2.15, 10], [-1, -1])
+    inside, corner, far = kernel_scores(alpha, b, y, rbf_kernel(outwards, X, 1.0))
+    lesson.states("the extra dashed curves in the corners")
+    assert inside < -1 < corner < far == pytest.approx(b)
+
+
+def test_the_reviews_in_its_own_run():
+    lesson.states("In this run, the two accuracies are close")
+    linear, rbf = (lesson.printed(f"{name} {{}}% right; dot")[0] for name in ("linear", "RBF"))
+    assert abs(rbf - linear) < 2

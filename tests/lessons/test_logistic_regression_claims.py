@@ -26,11 +26,10 @@ def test_what_is_worked_by_hand():
     lesson.says("you should get about ${}$", log_prior(np.zeros(1), 1.0))
     lesson.says("Above about {}, `np.exp`", np.log(np.finfo(float).max) // 1)
     scores = np.arange(-300, 301) / 100
-    for q in np.divide(
-        lesson.states("{}% of the examples are positive. At another point, {}%"), 100
-    ):
+    groups = "{}% of them are positive. A second group shares another $x$, and {}%"
+    for q in np.divide(lesson.states(groups), 100):
         best = scores[np.argmin(q * hinge_loss(scores) + (1 - q) * hinge_loss(-scores))]
-        lesson.says("A score of {} at both points", best)
+        lesson.says("A score of {} in both groups", best)
     w, b = np.zeros(2), 0.0
     for phrase in ("step should reach $w = ({}, {})$, $b = {}$", "about $w = ({}, {})$, $b = {}$"):
         grad_w, grad_b = map_gradient(w, b, np.tile([2, -1], (5, 1)), -np.ones(5), 2.0)
@@ -55,6 +54,7 @@ def test_the_peak_moves_right_with_sigma_and_stays_in_the_picture():
     assert list(peaks.values()) == sorted(peaks.values())
     assert max(peaks.values()) < run.ws.max()
     lesson.says(r"at $w = {}$ when $\sigma = 2$", peaks[2])
+    lesson.says("$J$ is lowest at $w = {}$", peaks[2])
     assert np.all(run.few.y * (run.few.X @ [1, -1]) > 0)
 
 

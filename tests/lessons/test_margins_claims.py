@@ -98,3 +98,10 @@ def test_training_on_samples():
         }
 
     lesson.holds_on_most_seeds(claims, "panels, errors = ")
+
+
+def test_a_bad_order_stays_far_below_the_bound():
+    bad_order = "np.arange(len(birds.y))", 'np.argsort(np.abs(birds.X[:, 1]), kind="stable")'
+    updates = lesson.run("each_once = ", edit=bad_order).n_updates
+    lesson.states("still far below the mistake bound")
+    assert 12 <= updates < min(lesson.run("bounds = ").bounds) / 50

@@ -89,3 +89,9 @@ def test_the_reviews():
         }
 
     lesson.holds_on_most_seeds(claims, "data.reviews")
+
+
+def test_the_chart_of_words_has_a_word_that_was_cut():
+    run = lesson.run("data.reviews")
+    lesson.states('became "shouldn"')
+    assert "shouldn" in [run.train.features[j] for j in np.argsort(run.w)[-12:]]

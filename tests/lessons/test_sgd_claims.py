@@ -7,7 +7,7 @@ import pytest
 
 from marginlab import data, race
 from marginlab.optimum import Optimum
-from marginlab_reference.sgd import svm_subgradient, train_svm_sgd
+from marginlab_reference.sgd import svm_sgd_step, svm_subgradient, train_svm_sgd
 from marginlab_reference.soft_svm import slacks, svm_objective, train_soft_svm
 from tests.support.lessons import Lesson
 
@@ -33,6 +33,8 @@ def test_what_is_worked_by_hand():
 
 def test_the_numbers_of_its_own_run():
     assert all(gaps[-1] < 0.03 for gaps in lesson.run("J* = ").lines.values())
+    gaps = lesson.run("first_steps, lengths = ").gaps[0.01]
+    lesson.says("is {}% after one epoch, and {}% after eight", 100 * gaps[1], 100 * gaps[8])
     lesson.says("the gap is {}% on average", *lesson.printed("Mean gap {}%"))
 
 
@@ -52,7 +54,11 @@ def test_sgd_beside_batch_descent():
 
     def on_the_penguins(run):
         gaps = [run.gap(path[-1], run.best_b) for path in run.paths.values()]
-        return {"Both end near the minimum": max(gaps) < 0.05}
+        steps = [len(path) - 1 for path in run.paths.values()]
+        return {
+            "Both end near the minimum": max(gaps) < 0.05,
+            "three times, and SGD only once": steps == [3, run.n],
+        }
 
     lesson.holds_on_most_seeds(on_the_tumours, "batch, sgd = ")
     lesson.holds_on_most_seeds(on_the_penguins, "plots.routes")
@@ -62,7 +68,7 @@ def test_step_sizes():
     def claims(run):
         w, b = run.runs[10, 64]
         return {
-            "eight epochs give a gap under 1%": run.gaps[0.01][8] < 0.01,
+            "$r_0 = 0.01$ works well": run.gaps[0.01][8] < 0.01,
             "The two smaller values are much slower": run.gaps[1e-5][8] > run.gaps[1e-4][8] > 0.1,
             "even after 64 epochs": abs(b) > np.abs(w) @ (np.abs(run.birds.X).max(0) + 0.4),
         }
@@ -96,3 +102,15 @@ def test_the_cost_of_more_data(monkeypatch):
         }
 
     lesson.holds_on_most_seeds(claims, "10 / n for n in sizes")
+
+
+def test_the_first_step_changes_only_an_average_margin_by_about_one():
+    cancer = data.breast_cancer().standardised()
+    r0, n = race.first_step(cancer, 0.1), len(cancer.y)
+    changes = []
+    for x, y in zip(cancer.X, cancer.y, strict=True):
+        w, b = svm_sgd_step(np.zeros(len(x)), 0.0, x, y, r0, 0.1, n)
+        changes.append(y * (w @ x + b))
+    lesson.says("changes its margin by about {} or less", np.mean(changes))
+    lesson.states("can have a much larger change")
+    assert max(changes) > 10

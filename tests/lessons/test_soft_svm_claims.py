@@ -88,12 +88,14 @@ def test_the_learning_curves():
     def claims(run):
         strong, medium, weak = (np.mean(each, axis=0) for each in run.curves.values())
         differences = weak[:, 1] - weak[:, 0]
+        _, with_C_fixed = run.error_rates(0.3 / run.sizes[0] * 2560, 2560, seed=0)
         return {
             "both curves end far above": strong[-1].min() > 2 * irreducible,
             "is far above the training error": differences[0] > 0.2,
             "more data reduce it": differences[-1] < 0.03,
             "for almost every example": abs(strong[-1, 1] - np.mean(run.simulated.y > 0)) < 0.02,
-            "regularisation reduces it too": medium[0, 1] < weak[0, 1],
+            "has less variance than the weak panel": medium[0, 1] < weak[0, 1],
+            "its bias would disappear": with_C_fixed < irreducible + 0.03,
             "both curves end near": np.ptp([*medium[-1], *weak[-1], irreducible]) < 0.03,
         }
 
@@ -105,7 +107,7 @@ def test_choosing_C():
         smallest, chosen = (run.error_rate(C, run.train) for C in (run.Cs[0], run.chosen))
         return {
             "With the smallest $C$, the SVM underfits": smallest > chosen + 0.03,
-            "it makes no training mistakes": run.error_rate(run.Cs[-1], run.train) == 0,
+            "the SVM makes no training mistakes": run.error_rate(run.Cs[-1], run.train) == 0,
             "it still makes validation mistakes": run.error_rate(run.Cs[-1], run.val) > 0,
         }
 
@@ -121,3 +123,23 @@ def test_other_losses_and_regularisers():
         }
 
     lesson.holds_on_most_seeds(claims, "results = ")
+
+
+def test_the_surprises_in_its_own_figures():
+    run = lesson.run("learning_curves", "chosen = select_C")
+    lesson.states("the held-out error can even rise")
+    held_out = np.array(run.curves["strong: nC = 0.3"])[:, :, 1]
+    assert held_out[:, 1].mean() < held_out[:, -1].mean() - 0.02
+    n = run.sizes[1]
+    for seed in np.flatnonzero(held_out[:, 1] < 0.3):
+        assert abs(run.simulated.shuffled(seed).split(n)[0].y.mean()) <= 0.1
+    lesson.states("its training error is even above its validation error")
+    assert run.error_rate(run.Cs[0], run.train) > run.error_rate(run.Cs[0], run.val)
+
+
+def test_a_far_outlier_turns_the_soft_svm():
+    lesson.states("very far away can still turn the boundary a lot")
+    birds = data.penguins()
+    before, _ = train_soft_svm(birds.X, birds.y, 1)
+    after, _ = train_soft_svm(np.vstack([birds.X, [420, 15.5]]), np.append(birds.y, -1), 1)
+    assert abs(np.degrees(np.arctan2(*after) - np.arctan2(*before))) > 20

@@ -29,7 +29,7 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 LONGEST_LINE = 100
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # The checks test both, and may test only what a stub states.
-EVERY_CONTRACT = "Arrays may hold integers. Leave the arguments unchanged."
+EVERY_CONTRACT = "Your code must also work on arrays of integers. Leave the arguments unchanged."
 # A quick question is plain text, so it needs no kernel or widget, and grading has nothing to run.
 CHOICE = re.compile(r"^- \[([ x])\] (.+)\n((?:  .+\n?)+)", re.MULTILINE)
 LEAD = "**Quick question.**"

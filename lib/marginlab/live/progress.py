@@ -102,4 +102,4 @@ def _blank_written_answers() -> int | None:
 def _written_state(blank: int | None) -> str:
     if blank:
         return f"{WAITING} {blank} still blank in the saved file"
-    return "any that the lesson has are marked by a person, and not counted here: are all done?"
+    return "not counted here: a teacher marks them. If the lesson has any, check that you did them"

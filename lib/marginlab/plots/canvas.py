@@ -16,7 +16,8 @@ from marginlab.data import Dataset
 from marginlab.live.display import current_shell
 
 # From the Okabe-Ito palette, which stays distinct under colour blindness.
-BLUE, ORANGE, GREEN, PURPLE, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
+BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+RED = "#b2182b"  # that palette's vermilion looks like the orange class
 INK, GREY = "#222222", "#888888"
 CLASS_COLOURS = {-1: ORANGE, 1: BLUE}
 CLASS_MARKERS = {-1: "o", 1: "^"}

@@ -134,7 +134,7 @@ def floors(steps: ArrayLike, values: ArrayLike, best: float) -> Picture:
     axes = picture.axes[0]
     axes.axhspan(best, 1.6 * best, color=canvas.GREEN, alpha=0.25, lw=0)
     axes.text(0.02, 0.9, "½‖w‖² of the feasible hyperplanes", transform=axes.transAxes)
-    axes.plot(steps, values, color=canvas.PURPLE, linewidth=2, label="the lower bound D(a, 0, a)")
+    axes.plot(steps, values, color=canvas.PURPLE, linewidth=2, label="the lower bound D = 2a − 4a²")
     axes.set(xlabel="a", ylabel="objective", ylim=(0, 1.6 * best), xmargin=0)
     canvas.draw_legend(axes)
     return picture

@@ -67,12 +67,12 @@ def update(
 
 @cache
 def _update_stage() -> canvas.Stage:
-    description = "one perceptron update: the line turns as y·x is added to w"
+    description = "one perceptron update: the line turns as y x is added to w"
     stage = canvas.Stage(description, 2, size=(8.0, 3.4))
     stage.axes[0].set_position((0.09, 0.25, 0.56, 0.66))
     stage.axes[1].set_position((0.72, 0.25, 0.27, 0.66))
     stage.axes[1].set(xlabel="$w_1$", ylabel="$w_2$", aspect="equal")
-    stage.axes[1].set_title("old w + y·x = new w", y=1)
+    stage.axes[1].set_title("old w + y x = new w", y=1)
     stage.axes[1].locator_params(nbins=4)
     return stage
 
@@ -84,7 +84,7 @@ def _draw_sum(axes: Axes, old: Vector, new: Vector) -> None:
     axes.set(
         xlim=(centre[0] - reach, centre[0] + reach), ylim=(centre[1] - reach, centre[1] + reach)
     )
-    arrows = [("old w", 0, 1, canvas.GREY), ("y·x", 1, 2, canvas.RED), ("new w", 0, 2, canvas.INK)]
+    arrows = [("old w", 0, 1, canvas.GREY), ("y x", 1, 2, canvas.RED), ("new w", 0, 2, canvas.INK)]
     for name, tail, head, colour in arrows:
         step, middle = corners[head] - corners[tail], (corners[head] + corners[tail]) / 2
         if step.any():

@@ -143,7 +143,7 @@ def learning_curves(
         axes.semilogx(sizes, seen.mean(axis=0), "o--", color=canvas.RED, label="training")
         axes.semilogx(sizes, unseen.mean(axis=0), "s-", color=canvas.GREEN, label="held out")
         low, high = np.percentile(unseen, [10, 90], axis=0)
-        label = "held out, 80% of training sets"
+        label = "middle 80% of held-out errors"
         axes.fill_between(sizes, low, high, color=canvas.GREEN, alpha=0.15, lw=0, label=label)
         if irreducible is not None:
             axes.axhline(100 * irreducible, color=canvas.INK, ls=":", label="irreducible error")
