@@ -266,7 +266,8 @@ def test_pointing_at_lines_changes_only_the_explanation(task, sandbox):
         grade_notebook(replace(task, explains=each), work, sandbox).result for each in (False, True)
     )
     assert "look at   line 3: return 2 *" in pointing.exercises["predict"].explanation
-    pointing.exercises["predict"].explanation = plain.exercises["predict"].explanation
+    for shown in ("explanation", "suspects", "picture"):
+        setattr(pointing.exercises["predict"], shown, getattr(plain.exercises["predict"], shown))
     assert (pointing, "look at" in plain.exercises["predict"].explanation) == (plain, False)
 
 
