@@ -11,6 +11,7 @@ from tests.benchmarks import (
     late_hand_in,
     lessons,
     plain,
+    quiz,
     stock,
     throughput,
     upgrade,
@@ -26,6 +27,7 @@ BENCHMARKS = {
     "class_size": class_size,
     "upgrade": upgrade,
     "copying": copying,
+    "quiz": quiz,
 }
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer.core import TyperGroup
 
-from marginlab_grader.cli import canvas, lessons, results, review, similar, work
+from marginlab_grader.cli import canvas, lessons, quiz, results, review, similar, work
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.installed import grader_digest
 from marginlab_grader.plumbing.terminal import printable
@@ -17,7 +17,7 @@ from marginlab_grader.plumbing.terminal import printable
 PANELS = {
     "To try it": ["lab", "demo"],
     "Once a term": ["init", "roster"],
-    "Each week": ["release", "week", "status"],
+    "Each week": ["release", "week", "status", "quiz"],
     "A week's steps, one at a time": ["collect", "grade", "mark", "feedback", "report", "export"],
     "When a submission needs you": ["explain", "attempts", "settle", "similar"],
     "To change the lessons": ["new", "update"],
@@ -45,7 +45,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (lessons, work, review, similar, results):
+for module in (lessons, work, review, similar, quiz, results):
     for command in module.commands.registered_commands:
         assert command.callback
         command.rich_help_panel = _panel(command.callback.__name__)

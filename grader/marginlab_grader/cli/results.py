@@ -89,10 +89,14 @@ def export(
     file_format: Annotated[Format, typer.Option("--format", help="Who reads it.")] = Format.csv,
     sheet: Annotated[Path | None, typer.Option(help="The sheet downloaded from the LMS.")] = None,
     column: Annotated[str | None, typer.Option(help="The title of the sheet's column.")] = None,
+    quiz: Annotated[bool, typer.Option("--quiz", help="The quiz's marks instead.")] = False,
 ) -> None:
     """Write the marks as a table, as the term's totals, or into an LMS's own sheet."""
     from marginlab_grader.exports import export as exports
 
     with open_course() as current:
+        course, answers = current.course, current.record.quiz_answers
+        if quiz and not lessons:
+            lessons = [each for each in course.lessons() if answers[each]]
         chosen = current.lessons_handed_in(lessons)
-        tell(exports.export(current.course, chosen, file_format.value, out, sheet, column))
+        tell(exports.export(course, chosen, file_format.value, out, sheet, column, quiz=quiz))

@@ -6,6 +6,12 @@ from pathlib import Path
 from marginlab_grader.course.folder import Course
 from marginlab_grader.course.policy.extensions import EXTENSIONS_FILE
 from marginlab_grader.course.policy.partners import PARTNERS_FILE
+from marginlab_grader.exports.quiz import (
+    quiz_standings,
+    quiz_table,
+    quiz_title,
+    refuse_the_homeworks_place,
+)
 from marginlab_grader.exports.term import term_table
 from marginlab_grader.lms.canvas import canvas_sheet
 from marginlab_grader.lms.grade_centres import grade_centre_sheet
@@ -33,10 +39,12 @@ def export(
     sheet: Path | None = None,
     column: str | None = None,
     is_alone: bool = False,
+    quiz: bool = False,
 ) -> list[str]:
     """Write the file, and return what the instructor should be told about it.
 
     `is_alone` leaves out the sheet's other marks, which may have changed in the LMS since.
+    `quiz` writes the marks of the lessons' quizzes in place of their own.
     """
     check_output(out, ".csv")
     if sheet and sheet.resolve() == out.resolve():
@@ -48,7 +56,7 @@ def export(
     if (column or file_format == "moodle") and len(lessons) > 1:
         raise UserError(f"That export holds one lesson. Name one of {', '.join(lessons)}.")
     with opened(course) as current:
-        return _export(current, lessons, file_format, out, sheet, column, is_alone)
+        return _export(current, lessons, file_format, out, sheet, column, is_alone, quiz)
 
 
 def _export(
@@ -59,19 +67,31 @@ def _export(
     sheet: Path | None,
     column: str | None,
     is_alone: bool,
+    quiz: bool,
 ) -> list[str]:
-    course, standings = current.course, [current.standings(lesson) for lesson in lessons]
+    record, standings = current.record, [current.standings(lesson) for lesson in lessons]
+    # A column that mentions two of these is taken for neither.
+    names = current.course.lessons()
+    names += [quiz_title(each) for each in names if record.quiz_sheets[each] and not quiz]
+    if quiz:
+        refuse_the_homeworks_place(
+            record, lessons[0], sheet if file_format == "moodle" else None, column
+        )
+        standings, names = (
+            [quiz_standings(record, each) for each in standings],
+            list(map(quiz_title, names)),
+        )
     filled, content, notes = None, b"", list[str]()
     if file_format == "csv":
-        content = _table(standings)
+        content = quiz_table(standings) if quiz else _table(standings)
     elif file_format == "term":
         content, notes = term_table(standings)
     elif file_format == "canvas":
-        filled, notes = canvas_sheet(standings, sheet, column, course.lessons())
+        filled, notes = canvas_sheet(standings, sheet, column, names)
     elif file_format == "moodle":
         filled, notes = moodle_sheet(standings[0], sheet)
     else:
-        filled, notes = grade_centre_sheet(file_format, standings, sheet, column, course.lessons())
+        filled, notes = grade_centre_sheet(file_format, standings, sheet, column, names)
     for lesson in standings:
         notes += lesson.notes + lesson.rubric_warnings()
         counts = Counter(row.status for row in lesson.students)
@@ -80,8 +100,8 @@ def _export(
             notes += lesson.describe_missing() + flagged_rows(lesson.students)
         if counts["stale"] or counts["not graded"]:
             notes.append("Run `marginlab grade`, then export again.")
-    if column and column != current.record.columns.get(lessons[0]):
-        current.record.add([ColumnTitle(lessons[0], column)])
+    if column and column != record.columns.get(lessons[0]) and not quiz:
+        record.add([ColumnTitle(lessons[0], column)])
     if filled and not any(filled.written.values()):
         raise NothingToExport(
             "\n".join([f"There is no mark to export, so {out} was not written.", *notes])
@@ -89,7 +109,7 @@ def _export(
     if filled and is_alone:
         filled.drop_other_marks()
     write_atomically(out, filled.to_bytes() if filled else content)
-    for each in standings:
+    for each in () if quiz else standings:
         written = filled.written[each.lesson] if filled else ()
         current.note_sent(each.lesson, [r for r in each.students if r.student in written])
     return [*notes, f"Wrote {out}", WHERE_MARKS_GO[file_format]]

@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime
 
+from marginlab_grader.exports.quiz import QuizStanding
 from marginlab_grader.plumbing.sheets import as_text, csv_bytes
 from marginlab_grader.plumbing.words import plain_number, rounded, some_of
 from marginlab_grader.standings.lateness import Deadlines
@@ -26,7 +27,7 @@ def term_table(lessons: list[LessonStandings]) -> tuple[bytes, list[str]]:
         is_in_doubt = any(each[student].term_doubts for each in rows if student in each)
         for lesson, by_student in zip(lessons, rows, strict=True):
             row = by_student.get(student) or Standing(student, person, maximum=lesson.maximum)
-            if lesson.deadlines.is_excused(student):
+            if lesson.deadlines.is_excused(student) and not isinstance(row, QuizStanding):
                 cells.append("excused")
                 continue
             mark, why_not = _mark(row, lesson.deadlines)

@@ -18,6 +18,7 @@ from marginlab_grader.pages.sections import sections_of, to_look_at_first
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.files import check_output, digest, write_atomically
+from marginlab_grader.quiz.marks import mark_of
 from marginlab_grader.record.kept_files import read_file
 from marginlab_grader.standings.rows import LessonStandings, Standing
 from marginlab_grader.steps.opening import OpenCourse, opened
@@ -46,7 +47,10 @@ def write_feedback(
             has_an_exchange = any(SECRET_FILE in each.files for each in attempts)
             for row in standings.students:
                 path = page_path(course, lesson, row.student)
-                if row.result and row.status != "stale":
+                has_only_a_quiz = (
+                    not row.work and mark_of(current.record, lesson, row.student).answered
+                )
+                if has_only_a_quiz or (row.result and row.status != "stale"):
                     try:
                         page = feedback_page(current, standings, row)
                     except UserError:
@@ -87,6 +91,9 @@ def feedback_page(
     current: OpenCourse, standings: LessonStandings, row: Standing, for_the_group: bool = False
 ) -> str:
     """A page that the whole group gets has nothing of one member's lateness or excusal."""
+    quiz = mark_of(current.record, standings.lesson, row.student)
+    if not row.work:
+        return template("quiz_alone.html").render(lesson=standings.lesson, row=row, quiz=quiz)
     assert row.card and row.grading and row.result
     cells = public_cells(current, row.grading)
     sections = sections_of(standings, row, cells)
@@ -104,6 +111,7 @@ def feedback_page(
         row=row,
         for_the_group=for_the_group,
         sections=sections,
+        quiz=quiz,
         first=to_look_at_first(sections),
         other_code=other_code,
         other_comments=comments,
@@ -119,14 +127,13 @@ def _write_for_the_exchange(
     current: OpenCourse, standings: LessonStandings, row: Standing, page: Path
 ) -> None:
     """nbgrader's Release Feedback finds a submission by its secret, and a page by its notebook."""
-    assert row.card
-    record = current.record
-    own = [row.card.attempt, *record.attempts_of(standings.lesson, row.student)[::-1]]
+    record, counted = current.record, [row.card.attempt] if row.card else []
+    own = counted + record.attempts_of(standings.lesson, row.student)[::-1]
     own = [each for each in own if each.student == row.student and SECRET_FILE in each.files]
     # It stops at a page that has no secret, so a student who used no exchange gets one too.
     secret = digest(f"{record.course} {row.student}".encode()).encode()
     files = {SECRET_FILE: read_file(current.course, own[0], SECRET_FILE) if own else secret}
-    files[TIMESTAMP_FILE] = (own[0] if own else row.card.attempt).written_time.encode()
+    files[TIMESTAMP_FILE] = next((each.written_time for each in own + counted), "").encode()
     files |= {f"{name}.html": page.read_bytes() for name in standings.source.notebooks}
     for name, content in files.items():
         write_atomically(page.with_name(name), content)

@@ -10,6 +10,7 @@ from marginlab_grader.course.folder import Course
 from marginlab_grader.notebook.cells import TEST_PREFIX
 from marginlab_grader.pages.feedback import page_path
 from marginlab_grader.pages.needs import flags_of, needs_of
+from marginlab_grader.pages.quiz import quiz_summary
 from marginlab_grader.pages.reteach import what_to_reteach
 from marginlab_grader.pages.templating import template
 from marginlab_grader.plumbing.files import write_atomically
@@ -61,6 +62,7 @@ def _page(current: OpenCourse, standings: LessonStandings) -> str:
             if points
         },
         reteach=what_to_reteach(current, standings, graded),
+        quiz=quiz_summary(current.record, standings),
         pairs=similar_pairs(current, standings),
         with_attempts=[
             (row, describe_attempts(row.work, row.student))

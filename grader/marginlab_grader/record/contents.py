@@ -35,6 +35,9 @@ class Record:
         self.canvas: dict[str, facts.CanvasAssignment] = {}
         self.left_in_canvas: dict[tuple[str, int, str], list[float | str | None]] = {}
         self.earlier_slots: dict[str, dict[str, tuple[str, str]]] = {}
+        # These two are by lesson, and then by the id on the sheet.
+        self.quiz_sheets: dict[str, dict[str, facts.QuizSheet]] = defaultdict(dict)
+        self.quiz_answers: dict[str, dict[str, str]] = defaultdict(dict)
         self.moves: list[facts.Move] = []
 
     def note(self, fact: facts.Fact) -> None:
@@ -89,6 +92,10 @@ class Record:
                 self.canvas[fact.lesson] = fact
             case facts.LeftInCanvas():
                 self.left_in_canvas[fact.course, fact.assignment, fact.user] = fact.marks
+            case facts.QuizSheet():
+                self.quiz_sheets[fact.lesson][fact.student] = fact
+            case facts.QuizAnswers():
+                self.quiz_answers[fact.lesson][fact.student] = fact.letters
             case facts.EarlierSlots():
                 self.earlier_slots[fact.lesson] = fact.slots
 

@@ -232,6 +232,43 @@ class EarlierSlots(Fact):
     slots: dict[str, tuple[str, str]]
 
 
+class QuizChoice(Struct, omit_defaults=True):
+    text: str
+    mistakes: list[str] = []  # the known mistakes that give this result
+    hint: str = ""  # the mistake's question, if there is just one
+    results: list[str] = []  # on this input, of the student's answer and then of the changed one
+
+
+class QuizQuestion(Struct, omit_defaults=True):
+    """It has either a case to work by hand, or the student's code with one line changed."""
+
+    exercise: str
+    signature: str
+    description: str
+    section: str
+    choices: dict[str, QuizChoice]  # by letter
+    right: str
+    given: str = ""
+    code: str = ""
+    line: int = 0  # the one that was changed
+    was: str = ""
+
+
+class QuizSheet(Fact):
+    """This is one student's quiz, as it was printed. It is never replaced."""
+
+    lesson: str
+    student: str
+    code: str  # printed on it, and in its row of answers.csv
+    questions: list[QuizQuestion]
+
+
+class QuizAnswers(Fact):
+    lesson: str
+    student: str  # the id on the sheet
+    letters: str  # "" if the student was absent
+
+
 class Snapshot(Struct, frozen=True):
     """A standing, as far as is needed to see that it has moved, and why."""
 
@@ -260,6 +297,7 @@ class Move(Fact):
 AnyFact = (
     (Started | Named | Linked | ClassList | Enrolled | Received | Attempt | Grading)
     | (ManualMark | Comment | ExtraCredit | Rubric | Dealt)
+    | (QuizSheet | QuizAnswers)
     | (Chosen | Settled | DueDate | DueInLms | Granted | Flagged)
     | (Sent | ColumnTitle | CanvasAssignment | LeftInCanvas | EarlierSlots | Move)
 )

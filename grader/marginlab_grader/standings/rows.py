@@ -30,6 +30,8 @@ StandingStatus = Literal[
     "wrong lesson",
     "missing",
     "excused",  # from the whole lesson, by extensions.csv or by Canvas
+    "absent",  # this and the next are only a quiz's
+    "no sheet",
 ]
 
 

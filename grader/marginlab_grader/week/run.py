@@ -10,6 +10,7 @@ from marginlab_grader.pages.marking_pages import read_markers
 from marginlab_grader.plumbing.errors import UserError
 from marginlab_grader.plumbing.terminal import progress_bars
 from marginlab_grader.plumbing.words import counted
+from marginlab_grader.quiz.tables import import_answers, lesson_of
 from marginlab_grader.record.facts import Dealt
 from marginlab_grader.steps.opening import OpenCourse, opened
 from marginlab_grader.week.journal import Journal
@@ -48,6 +49,14 @@ def run_week(
             with journal.trying(f"The marks for {each}"):
                 paths = [path for its_lesson, path in given.marks if its_lesson == each]
                 journal.tell(import_marks(course, each, paths))
+        for path in given.quizzes:
+            with journal.trying(path):
+                its_lesson = lesson_of(record, path, lesson)
+                journal.tell(import_answers(record, its_lesson, path))
+                named.add(its_lesson)
+                journal.to_send.append(
+                    f"The quiz's marks, with `marginlab export {its_lesson} --quiz`."
+                )
         moved = {each.move.lesson for each in current.moves()}
         for each in with_work:
             is_asked_for = each in named or not named

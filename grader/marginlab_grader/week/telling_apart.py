@@ -18,6 +18,7 @@ from marginlab_grader.notebook.cells import Unreadable, parse_notebook
 from marginlab_grader.notebook.which_lesson import place_of
 from marginlab_grader.pages.marks_files import is_marks_file, lesson_marked_in
 from marginlab_grader.plumbing.errors import UserError
+from marginlab_grader.quiz.tables import is_quiz_table
 
 MOST_READ = 25  # of a download's notebooks, which is enough to tell its lesson
 OURS = (
@@ -45,6 +46,7 @@ class Given:
     gradebooks: list[Path] = field(default_factory=list)  # the other LMSs have one for the course
     class_lists: list[Path] = field(default_factory=list)
     marks: list[tuple[str, Path]] = field(default_factory=list)  # with their lessons
+    quizzes: list[Path] = field(default_factory=list)
 
     def add(self, course: Course, path: Path, lesson: str | None) -> None:
         """`lesson` is the instructor's word on which a download is for."""
@@ -52,6 +54,8 @@ class Given:
             raise UserError("There is no such file or folder.")
         if is_marks_file(path):
             self.marks.append((course.lessons([lesson_marked_in(path)])[0], path))
+        elif is_quiz_table(path):
+            self.quizzes.append(path)
         elif any(path.resolve().is_relative_to(course.root / name) for name in OURS.split()):
             raise NotForAWeek("It is the course's own, and need not be given.")
         elif is_inbound(path):
