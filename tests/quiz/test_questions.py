@@ -39,7 +39,9 @@ def predict():
 @each_lesson
 def test_exactly_one_choice_is_right_and_guessing_does_not_find_it(fresh, lesson):
     released, rng = read_source(fresh.course.released(lesson)), random.Random(lesson)
-    fresh.run("roster", fresh.write("c.csv", "student\n" + "".join(f"s{n}\n" for n in range(40))))
+    fresh.run(
+        "roster", fresh.write("c.csv", "student,name\n" + "".join(f"s{n},\n" for n in range(40)))
+    )
     for number in range(2):
         submit(fresh.course, f"s{number}", simulated_notebook(lesson, released, rng, 0.9), lesson)
     fresh.run("grade")
@@ -155,7 +157,7 @@ def test_a_number_is_written_exactly_or_not_at_all():
 @pytest.mark.slow
 def test_an_own_lesson_needs_three_known_mistakes(fresh):
     own_lesson(fresh.course, WORDS)
-    fresh.run("roster", fresh.write("c.csv", "student\ns1\ns2\n"))
+    fresh.run("roster", fresh.write("c.csv", "student,name\ns1,\ns2,\n"))
     said = fresh.refusal("quiz", OWN, "--out", "quiz")
     assert "gives 0 questions" in said and "count_words: it needs 3 known mistakes" in said
     fresh.write(f"solutions/{OWN}/exercises.py", WORDS + MORE_SLIPS)
@@ -177,6 +179,6 @@ def test_an_own_lesson_needs_three_known_mistakes(fresh):
 
 def test_a_plain_assignment_says_why_it_has_no_quiz(tiny):
     assert "no students yet" in tiny.refusal("quiz", "hw1", "--out", "quiz")
-    tiny.run("roster", tiny.write("c.csv", "student\ns1\n"))
+    tiny.run("roster", tiny.write("c.csv", "student,name\ns1,\n"))
     assert "It has no exercises.py" in tiny.refusal("quiz", "hw1", "--out", "quiz")
     assert not (tiny.root / "quiz").exists()

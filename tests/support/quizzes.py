@@ -5,6 +5,7 @@ import html
 import math
 import re
 from collections import Counter
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -92,7 +93,8 @@ def _result(function, given):
         else value
         for name, value in _value(given).items()
     }
-    return _flat(function(**arguments))
+    with redirect_stdout(None):
+        return _flat(function(**arguments))
 
 
 def _same(one, other):

@@ -1,59 +1,73 @@
 """Choosing the choices so that no rule of thumb finds the right one more often than chance.
 
-Each mistake is one step from the right result, so left alone that would be the one most like the
-others.
+Each mistake is one step from the right result, which would so be the one most like the others.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from marginlab import Array
 from marginlab_grader.record.facts import QuizChoice
 
-NUMBER = re.compile(r"(?<!\w)(-?\d+(?:\.\d+)?)(?:/([1-9]\d*))?")
+NUMBER = re.compile(r"(?<!\w)(-?)(log\(|exp\()?(-?\d+(?:\.\d+)?)(?:/([1-9]\d*))?")
+FUNCTIONS = {"log(": np.log, "exp(": np.exp}
 
 
 class Balance:
     """This counts, for each way to put four choices in order, where the right one has stood."""
 
     def __init__(self) -> None:
-        self._excess: float | np.ndarray = 0.0
+        self._excess: Array | float = 0.0
 
     def choose(self, candidates: Iterable[list[QuizChoice]]) -> int:
         """Returns which candidate evens the counts most. In each, the first choice is right."""
-        counts = [self._excess + _places([each.text for each in one]) for one in candidates]
-        best = int(np.argmin([np.sum(each**2) for each in counts]))
+        counts = self._excess + np.array([_places([c.text for c in each]) for each in candidates])
+        best = int(np.argmin(np.sum(counts**2, axis=(1, 2))))
         self._excess = counts[best]
         return best
 
 
-def _places(texts: list[str]) -> np.ndarray:
-    """Gives each order's chance, above the even one, that the first text stands at each place."""
-    rows = []
-    for right, *wrong in zip(*(_measures(text, texts) for text in texts), strict=True):
-        below, equal = sum(each < right for each in wrong), 1 + wrong.count(right)
-        rows.append([(below <= place < below + equal) / equal for place in range(len(texts))])
-    return np.array(rows) - 1 / len(texts)
+def _places(texts: list[str]) -> list[list[float]]:
+    measures = []
+    for text in texts:
+        likeness = zip(*(_likeness(text, other) for other in texts if other != text), strict=True)
+        measures.append([*_measures(text), *map(sum, likeness)])
+    return [
+        _chances(sum(each < right for each in wrong), 1 + wrong.count(right))
+        for right, *wrong in zip(*measures, strict=True)
+    ]
 
 
-def _measures(text: str, texts: list[str]) -> list[float]:
-    numbers = _numbers(text)
-    alone = [len(text), numbers[0], sum(numbers), sum(map(abs, numbers))]
-    likeness = zip(*(_likeness(text, other) for other in texts if other != text), strict=True)
-    return [*alone, *(round(sum(each), 9) for each in likeness)]
-
-
-@lru_cache(maxsize=2**16)
-def _likeness(text: str, other: str) -> tuple[float, float, float]:
-    """Gives the numbers that are the same, how near they are, and the share of the same signs."""
-    pairs = list(zip(_numbers(text), _numbers(other), strict=False))
-    shared = (Counter(text) & Counter(other)).total() / (len(text) + len(other))
-    return sum(a == b for a, b in pairs), -sum(abs(a - b) for a, b in pairs), shared
+@cache
+def _chances(below: int, equal: int) -> list[float]:
+    """Gives the chance of standing at each of the four places, less the even one."""
+    return [(below <= place < below + equal) / equal - 1 / 4 for place in range(4)]
 
 
 @lru_cache(maxsize=2**14)
-def _numbers(text: str) -> list[float]:
-    return [float(top) / int(bottom or 1) for top, bottom in NUMBER.findall(text)] or [0.0]
+def _measures(text: str) -> tuple[Any, ...]:
+    numbers = [
+        float(f"{sign}1") * FUNCTIONS.get(name, float)(float(top) / int(bottom or 1))
+        for sign, name, top, bottom in NUMBER.findall(text)
+    ]
+    return numbers, sum(numbers), sum(each**2 for each in numbers), len(text)
+
+
+@lru_cache(maxsize=2**16)
+def _likeness(text: str, other: str) -> tuple[float, ...]:
+    """Gives how many numbers are the same, how near they are, and how alike the texts look."""
+    pairs = list(zip(_measures(text)[0], _measures(other)[0], strict=False))
+    shared = len(_looks(text) & _looks(other)) / (len(text) + len(other))
+    return sum(a == b for a, b in pairs), sum(abs(a - b) for a, b in pairs), shared
+
+
+@lru_cache(maxsize=2**14)
+def _looks(text: str) -> set[tuple[str, int]]:
+    """Gives each character and each pair of them, with how often it has come before."""
+    pieces = [*text, *map("".join, pairwise(text))]
+    return {(piece, pieces[:at].count(piece)) for at, piece in enumerate(pieces)}

@@ -25,7 +25,7 @@ from marginlab_grader.record.facts import QuizChoice
 from marginlab_grader.sandbox.launch import Sandbox
 
 MOST_LINES, MOST_COLUMNS = 9, 90
-MOST_CHANGES = 6  # that are tried on one answer
+MOST_CHANGES = 5  # that are tried on one answer
 # Once changed, code with these may never end, or may give another result each time.
 UNSTEADY = {"while", "global", "random", "empty", "empty_like"}
 # A change that divides by zero has no result that a person could work out.
@@ -106,20 +106,18 @@ def faults_in(answer: OwnAnswer, key: Key, sandbox: Sandbox, seed: str) -> list[
     before, *after = _outcomes(answer.needs, [answer.code, *changed], key, sandbox)
     if any(stage_of(key, *pair) != "passed" for pair in zip(key.cases, before, strict=True)):
         return []  # it needs something else of its notebook, or is wrong where no case looked
-    faults = []
+    faults, inputs = [], [written_input(case.arguments) for case in key.cases]
     for code, outcomes in zip(changed, after, strict=True):
         lines = enumerate(zip(answer.code.splitlines(), code.splitlines(), strict=True), 1)
         line, was = next((number, old) for number, (old, new) in lines if old != new)
         fault = Fault(code, line, was.strip(), [], [])
-        for case, old, new in zip(key.cases, before, outcomes, strict=True):
+        for given, case, old, new in zip(inputs, key.cases, before, outcomes, strict=True):
             with suppress(NotByHand):
                 results = [written_result(key, old), written_result(key, new)]
-                choice = QuizChoice(written_input(case.arguments), results=results)
-                stage = stage_of(key, case, new)
-                if stage == "wrong value" and results[0] != results[1]:
-                    fault.showing.append(choice)
-                elif stage == "passed" and results[0] == results[1]:
-                    fault.hiding.append(choice)
+                if results[0] == results[1]:
+                    fault.hiding.append(QuizChoice(given, results=results))
+                elif stage_of(key, case, new) == "wrong value":
+                    fault.showing.append(QuizChoice(given, results=results))
         if fault.showing and len(fault.hiding) >= WRONG_CHOICES:
             faults.append(fault)
     return faults
