@@ -150,6 +150,9 @@ def _rules_of_thumb(texts):
         "likeness of text": [
             sum(SequenceMatcher(None, a, b).ratio() for b in texts) for a in texts
         ],
+        "likeness of characters": [
+            sum((Counter(a) & Counter(b)).total() / len(a + b) for b in texts) for a in texts
+        ],
         "likeness of parts": [sum(len(a & b) for b in tokens if b is not a) for a in tokens],
     }
     for name, measures in orders.items():

@@ -4,9 +4,10 @@ Each mistake is one step from the right result, which would so be the one most l
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from marginlab import Array
 from marginlab_grader.record.facts import QuizChoice
 
 NUMBER = re.compile(r"(?<!\w)(-?)(log\(|exp\()?(-?\d+(?:\.\d+)?)(?:/([1-9]\d*))?")
+MOST_EXCESS = 0.05  # the share of questions by which a rule of thumb may beat chance
 FUNCTIONS = {"log(": np.log, "exp(": np.exp}
 
 
@@ -23,12 +25,17 @@ class Balance:
 
     def __init__(self) -> None:
         self._excess: Array | float = 0.0
+        self._count = 0
+
+    @property
+    def is_lopsided(self) -> bool:
+        return bool(np.max(self._excess) > 4 + MOST_EXCESS * self._count)
 
     def choose(self, candidates: Iterable[list[QuizChoice]]) -> int:
         """Returns which candidate evens the counts most. In each, the first choice is right."""
         counts = self._excess + np.array([_places([c.text for c in each]) for each in candidates])
         best = int(np.argmin(np.sum(counts**2, axis=(1, 2))))
-        self._excess = counts[best]
+        self._excess, self._count = counts[best], self._count + 1
         return best
 
 
@@ -62,12 +69,6 @@ def _measures(text: str) -> tuple[Any, ...]:
 def _likeness(text: str, other: str) -> tuple[float, ...]:
     """Gives how many numbers are the same, how near they are, and how alike the texts look."""
     pairs = list(zip(_measures(text)[0], _measures(other)[0], strict=False))
-    shared = len(_looks(text) & _looks(other)) / (len(text) + len(other))
-    return sum(a == b for a, b in pairs), sum(abs(a - b) for a, b in pairs), shared
-
-
-@lru_cache(maxsize=2**14)
-def _looks(text: str) -> set[tuple[str, int]]:
-    """Gives each character and each pair of them, with how often it has come before."""
-    pieces = [*text, *map("".join, pairwise(text))]
-    return {(piece, pieces[:at].count(piece)) for at, piece in enumerate(pieces)}
+    same, apart = sum(a == b for a, b in pairs), sum(abs(a - b) for a, b in pairs)
+    characters = (Counter(text) & Counter(other)).total() / len(text + other)
+    return same, apart, characters, SequenceMatcher(None, text, other).ratio()

@@ -4,6 +4,8 @@ import random
 from collections.abc import Iterator
 from itertools import cycle, islice
 
+from msgspec.structs import replace
+
 from marginlab_grader.autograding.prepare import course_tasks
 from marginlab_grader.batch import worker
 from marginlab_grader.batch.grade import Advance
@@ -61,7 +63,7 @@ class Dealer:
         hidden = course_tasks(course, lesson)[0].hidden if declared.exercises else {}
         self._topics, self.passed_over = topics_of(declared, hidden, self._seed)
         self._faults: dict[OwnAnswer, list[Fault]] = {}
-        self._balance = Balance()
+        self._of_results, self._of_inputs = Balance(), Balance()
         if (count := sum(len(topic.worked) for topic in self._topics)) < QUESTIONS:
             why = [f"{name}: {reason}." for name, reason in self.passed_over.items()]
             why += [f"{t.key.name}: only {len(t.worked)} of its cases suit." for t in self._topics]
@@ -83,18 +85,16 @@ class Dealer:
         return QuizSheet(self._lesson, row.student, f"{self._lesson}-{code}", questions)
 
     def _by_hand(self, topics: list[Topic], rng: random.Random) -> Iterator[QuizQuestion]:
-        asked = set()
-        for topic in cycle(topics):
-            if left := [
-                each for each in topic.worked if (topic.signature, each.given) not in asked
-            ]:
-                cases = rng.choices(left, k=CANDIDATES)
-                sets = [[each.right, *rng.sample(each.wrong, WRONG_CHOICES)] for each in cases]
-                best = self._balance.choose(sets)
-                question = _question(topic, sets[best], rng)
-                question.given = cases[best].given
-                asked.add((topic.signature, question.given))
-                yield question
+        left = {topic.signature: list(topic.worked) for topic in topics}
+        for in_turn in (each for each in cycle(topics) if left[each.signature]):
+            # Some exercises' mistakes always point at the right result. Others then stand in.
+            among = [in_turn, *topics] if self._of_results.is_lopsided else [in_turn]
+            about = rng.choices([each for each in among if left[each.signature]], k=CANDIDATES)
+            cases = [rng.choice(left[each.signature]) for each in about]
+            sets = [[each.right, *rng.sample(each.wrong, WRONG_CHOICES)] for each in cases]
+            best = self._of_results.choose(sets)
+            left[about[best].signature].remove(cases[best])
+            yield replace(_question(about[best], sets[best], rng), given=cases[best].given)
 
     def _on_own_code(
         self, row: Standing, topics: list[Topic], rng: random.Random
@@ -117,7 +117,7 @@ class Dealer:
                 sets = [
                     [rng.choice(f.showing), *rng.sample(f.hiding, WRONG_CHOICES)] for f in faults
                 ]
-                best = self._balance.choose(sets)
+                best = self._of_inputs.choose(sets)
                 question, fault = _question(topic, sets[best], rng), faults[best]
                 question.code, question.line, question.was = fault.code, fault.line, fault.was
                 yield question

@@ -104,6 +104,11 @@ def _on_the_boundary(rng: Generator, n: int, d: int) -> Arguments:
     return given | {"b": float(0 - given["X"][0] @ given["w"])}
 
 
+def _predictions(rng: Generator, n: int, d: int) -> Arguments:
+    y = rng.permutation([-1, 1, *rng.choice([-1, 1], n - 2)])
+    return {"y": y, "y_pred": rng.choice([-1, 1], n), "scores": _small(rng, n)}
+
+
 class Tiny(NamedTuple):
     draw: Callable[[Generator, int, int], Arguments]
     sizes: list[Size]  # for a case that is worked in full
@@ -134,8 +139,8 @@ TINY = {
     "svm_subgradient": Tiny(_one_slope, [(1, 1), (2, 1)], (1, 1)),
     "train_svm_gd": Tiny(_any, [(1, 1), (2, 1)]),
     "svm_sgd_step": Tiny(_one_step, [(1, 1)], (1, 1)),
-    "sigmoid": Tiny(_logarithms, [(2, 1)], (1, 1)),
-    "logistic_loss": Tiny(_logarithms, [(2, 1)], (1, 1)),
+    "sigmoid": Tiny(_logarithms, [(2, 1)]),
+    "logistic_loss": Tiny(_logarithms, [(2, 1)]),
     "log_likelihood": Tiny(_logarithms, [(1, 1)], (1, 1)),
     "map_objective": Tiny(_on_the_boundary, [(1, 1)], (1, 1)),
     "map_gradient": Tiny(_on_the_boundary, [(1, 1)]),
@@ -144,4 +149,7 @@ TINY = {
     "kernel_scores": Tiny(_any, [(2, 1), (3, 1)], (1, 1)),
     "train_kernel_perceptron": Tiny(_any, [(2, 1)]),
     "bias_from_dual": Tiny(_two_on_a_line, [(2, 1)]),
+    "confusion_matrix": Tiny(_predictions, [(5, 1), (6, 1)], (2, 1)),
+    "precision_recall": Tiny(_predictions, [(5, 1), (6, 1)], (2, 1)),
+    "roc_auc": Tiny(_predictions, [(4, 1), (5, 1)], (2, 1)),
 }
