@@ -69,7 +69,7 @@ def _number(value: float, rounding: float) -> str:
         power = round(2 * math.log(abs(value) or 1)) / 2
         for number, text in [
             (round(value, 2), f"{round(value, 2) + 0:g}"),
-            (fraction := Fraction(value).limit_denominator(30), str(fraction)),
+            (float(fraction := Fraction(value).limit_denominator(30)), str(fraction)),
             (numbers[nearest], texts[nearest]),
             (math.exp(power), f"exp({power:g})"),
         ]:
