@@ -3,12 +3,17 @@
 import os
 import re
 
-from marginlab_grader.exercises import exercises_of
 from marginlab_grader.notebook.cells import grade_id
 from marginlab_grader.notebook.sources import read_source
+from marginlab_grader.quiz.tiny import TINY
 from tests.benchmarks.measuring import header, new_course, row, simulated_class, time_command
 from tests.support.courses import submit
-from tests.support.quizzes import guessing_rates, printed_sheets, right_letters
+from tests.support.quizzes import (
+    guessing_rates,
+    printed_sheets,
+    right_letters,
+    without_long_exercises,
+)
 
 SIZE, MOST_SECONDS = 300, 60
 RULES = {"one letter": "always", "length": "length", "value": "value", "likeness": "likeness"}
@@ -18,8 +23,9 @@ def hand_in(course, lesson):
     """Each answer gets a parameter of its own, since equal answers would be run only once."""
     released = read_source(course.released(lesson))
     for number, notebook in enumerate(simulated_class(lesson, SIZE, released)):
+        notebook = without_long_exercises(lesson, notebook)
         for cell in notebook["cells"]:
-            if grade_id(cell) in exercises_of(lesson):
+            if grade_id(cell) in TINY:
                 end = r",?\s*\)( ->.*)?:\n"
                 cell["source"] = re.sub(end, f", s{number}=None):\n", cell["source"], count=1)
         submit(course, f"s{number}", notebook, lesson)

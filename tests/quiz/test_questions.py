@@ -20,7 +20,13 @@ from tests.support.courses import files_in, marginlab, submit
 from tests.support.notebooks import LESSON
 from tests.support.own import OWN, WORDS, answered, own_lesson
 from tests.support.pages import Page, words_of
-from tests.support.quizzes import body_of, guessing_rates, printed_sheets, right_letters
+from tests.support.quizzes import (
+    body_of,
+    guessing_rates,
+    printed_sheets,
+    right_letters,
+    without_long_exercises,
+)
 
 MORE_SLIPS = """
 counting.slip("never_adds", {"counts.get(word, 0) + 1": "1"}, "What if a word comes again?")
@@ -43,7 +49,8 @@ def test_exactly_one_choice_is_right_and_guessing_does_not_find_it(fresh, lesson
         "roster", fresh.write("c.csv", "student,name\n" + "".join(f"s{n},\n" for n in range(40)))
     )
     for number in range(2):
-        submit(fresh.course, f"s{number}", simulated_notebook(lesson, released, rng, 0.9), lesson)
+        work = without_long_exercises(lesson, simulated_notebook(lesson, released, rng, 0.9))
+        submit(fresh.course, f"s{number}", work, lesson)
     fresh.run("grade")
     fresh.run("quiz", lesson, "--out", "quiz")
     sheets = printed_sheets(fresh.root / "quiz")

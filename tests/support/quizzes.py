@@ -11,8 +11,10 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from marginlab_grader.demo.students import filled_in
 from marginlab_grader.exercises import exercises_of
 from marginlab_grader.plumbing.sheets import csv_bytes
+from marginlab_grader.quiz.tiny import TINY
 from tests.support.courses import read_csv
 from tests.support.pages import code_in, words_of
 
@@ -42,6 +44,11 @@ def printed_sheets(folder):
         assert row["key to sheet"] in words_of(sheet)
         found[row["student"]] = list(map(_question, sheet.split("<li>")[1:])), row["answers"]
     return found
+
+
+def without_long_exercises(lesson, notebook):
+    """They give no question, and would only take time to grade."""
+    return filled_in(notebook, dict.fromkeys(exercises_of(lesson).keys() - TINY.keys(), ""))
 
 
 def keys_in(folder):

@@ -51,7 +51,7 @@ def write_quiz(current: OpenCourse, lesson: str, out: Path, advance: Advance) ->
 def _across(question: QuizQuestion) -> int:
     """Returns how many of its choices fit side by side."""
     longest = max(len(choice.text) for choice in question.choices.values())
-    return 4 if longest < 20 else 2 if longest < 45 else 1
+    return 4 if longest < 19 else 2 if longest < 44 else 1
 
 
 def _scale(sheet: QuizSheet) -> float:

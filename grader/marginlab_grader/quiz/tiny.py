@@ -136,7 +136,7 @@ TINY = {
     "slacks": Tiny(_any, [(2, 1)], (1, 1)),
     "svm_objective": Tiny(_any, [(1, 1), (2, 1)]),
     "learning_rate": Tiny(_any, [(1, 1)], (1, 1)),
-    "svm_subgradient": Tiny(_one_slope, [(1, 1), (2, 1)], (1, 1)),
+    "svm_subgradient": Tiny(_one_slope, [(1, 1), (2, 1)]),
     "train_svm_gd": Tiny(_any, [(1, 1), (2, 1)]),
     "svm_sgd_step": Tiny(_one_step, [(1, 1)], (1, 1)),
     "sigmoid": Tiny(_logarithms, [(2, 1)]),
