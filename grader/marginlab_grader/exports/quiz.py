@@ -1,5 +1,6 @@
 """`export --quiz`: the quiz's marks, in the shape that the tables and the LMSs' sheets take."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from marginlab_grader.plumbing.words import plain_number
 from marginlab_grader.quiz.marks import QUESTIONS, describe_held, mark_of
 from marginlab_grader.record.contents import Record
 from marginlab_grader.standings.rows import LessonStandings, Standing
+
+AFTER_THE_TITLE = re.compile(r"( Points Grade)? *[(\[<].*")  # in an LMS's header
 
 
 @dataclass
@@ -52,21 +55,22 @@ def refuse_the_homeworks_place(
     record: Record, lesson: str, worksheet: Path | None, column: str | None
 ) -> None:
     """Raises if the quiz's marks would replace a homework's in the LMS."""
-    for each in {lesson, *record.attempts}:
-        if column and any(
-            named_for(t, {0: column}) for t in (each, record.columns.get(each, each))
-        ):
-            raise UserError(f"{column} is the column of the homework {each}. Name the quiz's own.")
-    sheet = Worksheet.read(worksheet) if worksheet else None
-    for each, receipts in record.roster.receipts.items():
-        folders = {its.lms_id: name_in(its.folder) for its in receipts.values() if its.folder}
-        if sheet and any(
-            n in sheet.participants and sheet.whose(n, name)[0] for n, name in folders.items()
-        ):
-            raise UserError(
-                f"{worksheet} is the worksheet of the homework {each}. Make an assignment for the "
-                "quiz in Moodle, and give its worksheet."
-            )
+    if column:
+        titles = dict(enumerate([column, AFTER_THE_TITLE.sub("", column)]))
+        for each in sorted({lesson, *record.attempts}):
+            if named_for(each, titles) or named_for(record.columns.get(each, each), titles):
+                raise UserError(f"{column} is the column of the homework {each}. Name the quiz's.")
+    if worksheet:
+        sheet = Worksheet.read(worksheet)
+        for each, receipts in record.roster.receipts.items():
+            listed = [its for its in receipts.values() if its.lms_id in sheet.participants]
+            if any(
+                its.folder and sheet.whose(its.lms_id, name_in(its.folder))[0] for its in listed
+            ):
+                raise UserError(
+                    f"{worksheet} is the worksheet of the homework {each}. Make an assignment for "
+                    "the quiz in Moodle, and give its worksheet."
+                )
 
 
 def quiz_table(quizzes: list[LessonStandings]) -> bytes:

@@ -18,6 +18,7 @@ from marginlab_grader.standings.rows import LessonStandings
 from marginlab_grader.steps.opening import OpenCourse
 
 LINES, LINE = 45, 95  # the lines that a Letter page has for questions, and the characters in one
+FOR_STUDENTS = ("solutions", "notebooks", "feedback")
 COLUMNS = 10  # of the plot: the tenths of the homework's points
 
 
@@ -25,8 +26,8 @@ def write_quiz(current: OpenCourse, lesson: str, out: Path, advance: Advance) ->
     """Writes the three files, and returns what the instructor should be told."""
     if out.exists() and not out.is_dir():
         raise UserError(f"--out must name a folder, and {out} is a file.")
-    if out.resolve().is_relative_to(current.course.root / "solutions"):
-        raise UserError("`release` would give students the key from there. Choose another --out.")
+    if any(out.resolve().is_relative_to(current.course.root / each) for each in FOR_STUDENTS):
+        raise UserError(f"Files in {out} reach students, as would the key. Choose another --out.")
     notes = add_sheets(current, lesson, advance)
     sheets = [
         (sheet, row.person.name)

@@ -52,7 +52,7 @@ def read_table(path: Path) -> Sheet:
 
 def is_quiz_table(path: Path) -> bool:
     with suppress(UserError):
-        return path.is_file() and bool(read_table(path))
+        return bool(read_table(path))
     return False
 
 

@@ -55,7 +55,7 @@ def run_week(
                 journal.tell(import_answers(record, its_lesson, path))
                 named.add(its_lesson)
                 journal.to_send.append(
-                    f"The quiz's marks, with `marginlab export {its_lesson} --quiz`."
+                    f"The quiz's marks, with `marginlab export {its_lesson} --quiz --out FILE`."
                 )
         moved = {each.move.lesson for each in current.moves()}
         for each in with_work:

@@ -54,7 +54,7 @@ class Given:
             raise UserError("There is no such file or folder.")
         if is_marks_file(path):
             self.marks.append((course.lessons([lesson_marked_in(path)])[0], path))
-        elif is_quiz_table(path):
+        elif path.is_file() and not is_packed(path) and is_quiz_table(path):
             self.quizzes.append(path)
         elif any(path.resolve().is_relative_to(course.root / name) for name in OURS.split()):
             raise NotForAWeek("It is the course's own, and need not be given.")
