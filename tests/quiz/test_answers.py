@@ -63,6 +63,9 @@ def test_the_key_a_blank_table_and_another_quizs_table_are_refused(quizzed):
     bare = "".join(f"{s},{key}\n" for s, key in keys_in(quizzed.root / "quiz").items())
     path = quizzed.write("bare.csv", f"student,answers\n{bare}")
     assert "Every answer is right" in quizzed.run("quiz", 1, "--import", path)
+    path = sit(quizzed, _007=2, _s2=1, _s3=2, _s4=1)
+    assert "near what guessing earns" in quizzed.run("quiz", 1, "--import", path)
+    assert "reach students" in quizzed.refusal("quiz", 1, "--out", f"solutions/{LESSON}")
 
 
 def test_a_second_import_adds_and_corrects_and_writing_again_keeps_what_was_typed(quizzed):

@@ -17,7 +17,7 @@ from marginlab_grader.record.facts import QuizQuestion, QuizSheet
 from marginlab_grader.standings.rows import LessonStandings
 from marginlab_grader.steps.opening import OpenCourse
 
-LINES, LINE = 45, 95  # the lines that a Letter page has for questions, and the characters in one
+LINES, LINE = 43, 95  # the lines that a Letter page has for questions, and the characters in one
 FOR_STUDENTS = ("solutions", "notebooks", "feedback")
 COLUMNS = 10  # of the plot: the tenths of the homework's points
 

@@ -165,4 +165,4 @@ def _worked(exercise: Exercise, key: Key, cases: list[KeyCase]) -> Iterator[Work
 
 def _without_brackets(text: str) -> str:
     """On paper, two results must differ in more than their shape."""
-    return re.sub(r"[][(){}]", "", text)
+    return re.sub(r"[][(){},]", "", text)

@@ -57,7 +57,9 @@ def _written(value: Any, rounding: float) -> str:
     items = [_written(each, rounding) for each in value]
     if isinstance(value, set | frozenset):
         return f"{{{', '.join(sorted(items))}}}" if items else "set()"
-    return f"[{', '.join(items)}]" if isinstance(value, list) else f"({', '.join(items)})"
+    if isinstance(value, tuple):
+        return f"({', '.join(items)}{',' if len(items) == 1 else ''})"
+    return f"[{', '.join(items)}]"
 
 
 @lru_cache(maxsize=4096)

@@ -34,6 +34,7 @@ from marginlab_grader.record.store import StoredRecord
 # The last column has each sheet's code. Its title tells the two tables apart.
 SHEET, KEY_TO = "sheet", "key to sheet"
 MOST_ERRORS = 20
+ENOUGH_FOR_A_MEAN, NEAR_CHANCE = 4, 2.2  # students, and points
 
 
 def table_of(sheets: Sequence[tuple[QuizSheet, str]], is_the_key: bool) -> bytes:
@@ -79,7 +80,8 @@ def lesson_of(record: Record, path: Path, asked: str | None) -> str:
 
 def import_answers(record: StoredRecord, lesson: str, path: Path) -> list[str]:
     """Takes every row or none. An empty cell leaves any earlier answers as they are."""
-    sheets, before = record.quiz_sheets[lesson], dict(record.quiz_answers[lesson])
+    sheets, now = record.quiz_sheets[lesson], record.quiz_answers[lesson]
+    before = dict(now)
     if not sheets:
         raise UserError(f"{lesson} has no quiz. Write it with `marginlab quiz {lesson} --out DIR`.")
     typed = _typed_in(record, lesson, read_table(path))
@@ -87,19 +89,22 @@ def import_answers(record: StoredRecord, lesson: str, path: Path) -> list[str]:
         raise UserError(f"{path} has no answers. Type them into its column `answers`, and save it.")
     record.add(QuizAnswers(lesson, s, each) for s, each in typed.items() if each != before.get(s))
     students = dict.fromkeys(map(record.roster.student_of, sheets))
-    statuses = {student: mark_of(record, lesson, student).status for student in students}
-    counts = ", ".join(f"{count} {status}" for status, count in Counter(statuses.values()).items())
+    marks = {student: mark_of(record, lesson, student) for student in students}
+    counts = Counter(mark.status for mark in marks.values())
+    notes = [f"The quiz on {lesson}: {', '.join(f'{n} {each}' for each, n in counts.items())}."]
+    had_answers = [student for student in before if before[student]]
     lists = {
-        "Absent, with no mark": [s for s in students if statuses[s] == "absent"],
-        "These replace earlier answers": [
-            s for s in typed if before.get(s) not in (None, "", typed[s])
-        ],
-        "Earlier answers still count for": [s for s in before if before[s] and s not in typed],
+        "Absent, with no mark": [each for each in students if marks[each].status == "absent"],
+        "These replace earlier answers": [s for s in had_answers if now[s] != before[s]],
+        "Earlier answers still count for": [each for each in had_answers if each not in typed],
     }
-    notes = [f"{what}: {some_of(whose)}" for what, whose in lists.items() if whose]
-    if len(typed) > 1 and all(each == key_of(sheets[s]) for s, each in typed.items()):
+    notes += [f"{what}: {some_of(whose)}" for what, whose in lists.items() if whose]
+    totals = [mark.total for mark in marks.values() if mark.total is not None]
+    if len(totals) > 1 and min(totals) == QUESTIONS:
         notes.append("Every answer is right. If these are key.csv's, import the students' own.")
-    return [f"The quiz on {lesson}: {counts}.", *notes, *describe_held(record, lesson)]
+    if len(totals) >= ENOUGH_FOR_A_MEAN and sum(totals) / len(totals) < NEAR_CHANCE:
+        notes.append("The marks are near what guessing earns. Check the file and its rows.")
+    return notes + describe_held(record, lesson)
 
 
 def _typed_in(record: Record, lesson: str, table: Sheet) -> dict[str, str]:
