@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import shutil
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from marginlab_grader.notebook.sources import read_source
 from marginlab_grader.quiz.bank import topics_of
 from marginlab_grader.quiz.notation import NotByHand, written_input
 from marginlab_grader.quiz.own_code import OwnAnswer, faults_in, own_answers
+from marginlab_grader.quiz.tiny import TINY
 from tests.support.catalogue import each_lesson
 from tests.support.courses import files_in, marginlab, submit
 from tests.support.notebooks import LESSON
@@ -52,7 +54,9 @@ def test_exactly_one_choice_is_right_and_guessing_does_not_find_it(fresh, lesson
         work = without_long_exercises(lesson, simulated_notebook(lesson, released, rng, 0.9))
         submit(fresh.course, f"s{number}", work, lesson)
     fresh.run("grade")
-    fresh.run("quiz", lesson, "--out", "quiz")
+    passed_over = re.findall(r"No question on (\w+)", fresh.run("quiz", lesson, "--out", "quiz"))
+    assert set(passed_over) == exercises_of(lesson).keys() - TINY.keys()
+    assert "1e-9" not in (fresh.root / "quiz" / "quiz.html").read_text("utf-8")
     sheets = printed_sheets(fresh.root / "quiz")
     for questions, key in sheets.values():
         assert [right_letters(lesson, each) for each in questions] == list(key)

@@ -27,7 +27,7 @@ DRAWS, OWN_DRAWS = 150, 60
 MOST_INPUTS = 28  # on which each change to a student's code is tried
 MOST_VALUES = 12  # numbers and words, in a case of an instructor's own
 MOST_DESCRIPTION = 500  # characters, so that six questions fit on a page
-ONLY_FOR_A_COMPUTER = re.compile(r"[^.]*must be right to[^.]*\.| Warnings are allowed\.")
+ONLY_FOR_A_COMPUTER = re.compile(r"[^.]*error must be below[^.]*\.| Warnings are allowed\.")
 
 
 class PassedOver(Exception):

@@ -1,8 +1,9 @@
 """Giving each student a sheet of questions. A sheet that is in the record never changes."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -23,6 +24,7 @@ from marginlab_grader.standings.rows import Standing
 from marginlab_grader.steps.opening import OpenCourse
 
 ON_OWN_CODE = 2  # of a sheet's questions, at most
+MOST_ON_ONE = 2  # exercise, where the lesson has enough others
 CANDIDATES = 16  # for each question, of which the balance takes one
 
 
@@ -76,24 +78,28 @@ class Dealer:
         rng = random.Random(f"{self._seed} {row.student}")
         topics = rng.sample(self._topics, len(self._topics))
         on_code = list(islice(self._on_own_code(row, topics, rng), ON_OWN_CODE))
-        # Every exercise is asked about once before any is asked about twice.
-        topics.sort(key=lambda topic: any(each.exercise == topic.key.name for each in on_code))
-        by_hand = list(islice(self._by_hand(topics, rng), QUESTIONS - len(on_code)))
+        asked = Counter(each.exercise for each in on_code)
+        by_hand = list(islice(self._by_hand(topics, asked, rng), QUESTIONS - len(on_code)))
         order = [topic.key.name for topic in self._topics]
         questions = sorted(by_hand, key=lambda each: order.index(each.exercise)) + on_code
         code = digest(row.student.encode(), *map(as_json, questions))[:6]
         return QuizSheet(self._lesson, row.student, f"{self._lesson}-{code}", questions)
 
-    def _by_hand(self, topics: list[Topic], rng: random.Random) -> Iterator[QuizQuestion]:
-        left = {topic.signature: list(topic.worked) for topic in topics}
-        for in_turn in (each for each in cycle(topics) if left[each.signature]):
-            # Some exercises' mistakes always point at the right result. Others then stand in.
-            among = [in_turn, *topics] if self._of_results.is_lopsided else [in_turn]
-            about = rng.choices([each for each in among if left[each.signature]], k=CANDIDATES)
-            cases = [rng.choice(left[each.signature]) for each in about]
+    def _by_hand(
+        self, topics: list[Topic], asked: Counter[str], rng: random.Random
+    ) -> Iterator[QuizQuestion]:
+        """The exercise that the sheet has asked about least comes next."""
+        left = {topic.key.name: list(topic.worked) for topic in topics}
+        while topics := [each for each in topics if left[each.key.name]]:
+            among = [min(topics, key=lambda each: asked[each.key.name])]
+            if self._of_results.is_lopsided:  # some exercises' mistakes point at the right result
+                among += [each for each in topics if asked[each.key.name] < MOST_ON_ONE]
+            about = rng.choices(among, k=CANDIDATES)
+            cases = [rng.choice(left[each.key.name]) for each in about]
             sets = [[each.right, *rng.sample(each.wrong, WRONG_CHOICES)] for each in cases]
             best = self._of_results.choose(sets)
-            left[about[best].signature].remove(cases[best])
+            left[about[best].key.name].remove(cases[best])
+            asked[about[best].key.name] += 1
             yield replace(_question(about[best], sets[best], rng), given=cases[best].given)
 
     def _on_own_code(
