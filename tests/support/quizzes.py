@@ -48,7 +48,9 @@ def printed_sheets(folder):
 
 def without_long_exercises(lesson, notebook):
     """They give no question, and would only take time to grade."""
-    return filled_in(notebook, dict.fromkeys(exercises_of(lesson).keys() - TINY.keys(), ""))
+    long = exercises_of(lesson).keys() - TINY.keys()
+    stubs = {name: f"def {name}(*given):\n    raise NotImplementedError" for name in long}
+    return filled_in(notebook, stubs)
 
 
 def keys_in(folder):
