@@ -60,7 +60,7 @@ def _needs_a_second_run(standings: LessonStandings, grading: Grading) -> bool:
     exercises = grading.result.exercises
     has_a_public_run = needs_a_public_run(standings.source.cells, list(exercises))
     return not grading.result.cause and (
-        has_a_public_run or any(map(_shows_a_public_case, exercises.values()))
+        has_a_public_run or any(map(_may_gain, exercises.values()))
     )
 
 
@@ -117,7 +117,7 @@ def _explain_alone(
         cells = current.record.autograded(grading)["cells"]
         code = [cell["source"] for cell in cells if role_in(cell) in STUDENTS_CODE]
         exercises = grading.result.exercises
-        answers = [lone_answer(n, code) for n in exercises if _shows_a_public_case(exercises[n])]
+        answers = [lone_answer(n, code) for n in exercises if _may_gain(exercises[n])]
         for answer in (each for each in answers if each not in jobs):
             jobs[answer] = pool.submit(explain_answer, tasks, answer, str(current.course.root))
         theirs.append({answer.exercise: jobs[answer] for answer in answers})
@@ -137,6 +137,10 @@ def _cached(course: Course, grading: Grading) -> Cached:
 def _shows_a_public_case(exercise: ExerciseResult) -> bool:
     said = exercise.explanation
     return exercise.credit < 1 and (said == FAILS_IN_PUBLIC or "\n" in said)
+
+
+def _may_gain(exercise: ExerciseResult) -> bool:
+    return _shows_a_public_case(exercise) and not exercise.is_complete
 
 
 def _write(

@@ -22,6 +22,7 @@ class ExerciseResult:
     question: str = ""
     follow_through: list[str] = field(default_factory=list)  # prerequisites that were replaced
     behaviour: str = ""  # a digest of its wrong outcomes, if it is no known mistake
+    is_complete: bool = False  # `feedback` can add nothing to the explanation
     # `feedback` adds these two. A line to look at has its number, its text and its helper's name.
     suspects: list[tuple[int, str, str]] = field(default_factory=list)
     picture: str = ""  # the visible check's, as a PNG in base64

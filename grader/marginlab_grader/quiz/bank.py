@@ -69,7 +69,7 @@ def topics_of(
 
 
 def _topic(exercise: Exercise, hidden: Key, seed: str, is_own: bool) -> Topic:
-    if getattr(hidden, "has_code", False):
+    if hidden.has_code:
         raise PassedOver("it has a judge or a driver, so a case may have no single right result")
     description = " ".join((inspect.getdoc(exercise.reference) or "").split())
     description = ONLY_FOR_A_COMPUTER.sub("", description)
