@@ -139,6 +139,7 @@ def _explain_on_public_cases(
         if key.judge and verdict.credit != result.credit:
             earned = as_percent(result.credit)
             result.explanation += f"\nOn the cases of grading it earned {earned} of the points."
+        result.is_complete = key.has_code  # such an exercise gets no lead
         if task.explains and verdict.credit < 1:
             result.suspects = list(lead.lines)
             result.picture = b64encode(picture_of(key, tried.outcomes, verdict, lead)).decode()

@@ -27,7 +27,10 @@ DRAWS, OWN_DRAWS = 150, 60
 MOST_INPUTS = 28  # on which each change to a student's code is tried
 MOST_VALUES = 12  # numbers and words, in a case of an instructor's own
 MOST_DESCRIPTION = 500  # characters, so that six questions fit on a page
-ONLY_FOR_A_COMPUTER = re.compile(r"[^.]*error must be below[^.]*\.| Warnings are allowed\.")
+ONLY_FOR_A_COMPUTER = re.compile(
+    r"[^.]*error must be below[^.]*\.| Warnings are allowed\.| is the threshold θ, and"
+    r"| (But alpha comes from a solver|If no hyperplane separates the data, solve_qp).*"
+)
 
 
 class PassedOver(Exception):
@@ -81,6 +84,7 @@ def _topic(exercise: Exercise, hidden: Key, seed: str, is_own: bool) -> Topic:
         cases = _usable(exercise, hidden, _tiny_cases(exercise, seed, tiny.sizes))
         smallest = _tiny_cases(exercise, seed, [tiny.smallest]) if tiny.smallest else ()
         inputs = _usable(exercise, hidden, smallest)
+        description = f"{description} {tiny.note}".strip()
     else:
         raise PassedOver("it takes too long by hand")
     if not cases:

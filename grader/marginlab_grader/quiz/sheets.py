@@ -1,6 +1,7 @@
 """Giving each student a sheet of questions. A sheet that is in the record never changes."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -119,14 +120,22 @@ class Dealer:
                     answer, topic.key, sandbox, self._seed + answer.code
                 )
             if self._faults[answer]:
-                faults = rng.choices(self._faults[answer], k=CANDIDATES)
-                sets = [
-                    [rng.choice(f.showing), *rng.sample(f.hiding, WRONG_CHOICES)] for f in faults
+                drawn = [
+                    (fault, [rng.choice(fault.showing), *rng.sample(fault.hiding, WRONG_CHOICES)])
+                    for fault in rng.choices(self._faults[answer], k=CANDIDATES)
                 ]
+                drawn = [each for each in drawn if not _stands_out(*each[1])] or drawn
+                faults, sets = [each[0] for each in drawn], [each[1] for each in drawn]
                 best = self._of_inputs.choose(sets)
                 question, fault = _question(topic, sets[best], rng), faults[best]
                 question.code, question.line, question.was = fault.code, fault.line, fault.was
                 yield question
+
+
+def _stands_out(right: QuizChoice, *wrong: QuizChoice) -> bool:
+    """Whether the wrong inputs all share a value that the right one lacks, such as `t = 0`."""
+    its_own, *others = (set(re.split(r", (?=\w+ = )", each.text)) for each in (right, *wrong))
+    return bool(set.intersection(*others) - its_own)
 
 
 def _question(topic: Topic, choices: list[QuizChoice], rng: random.Random) -> QuizQuestion:

@@ -113,32 +113,35 @@ class Tiny(NamedTuple):
     draw: Callable[[Generator, int, int], Arguments]
     sizes: list[Size]  # for a case that is worked in full
     smallest: Size | None = None  # for four inputs to one question, if even that is little work
+    note: str = ""  # what the lesson says and the docstring does not
 
 
+UPDATE = "An update makes (w, b) into (w + y x, b + y)."
+RATES = "They are TP / (TP + FP) and TP / (TP + FN)."
 TINY = {
     "predict": Tiny(_any, [(2, 2), (3, 1)], (1, 1)),
     "count_mistakes": Tiny(_any, [(3, 1)], (1, 1)),
     "add_bias_feature": Tiny(_any, [(2, 1), (2, 2)]),
-    "perceptron_update": Tiny(_one_visit, [(1, 2)], (1, 1)),
-    "train_perceptron": Tiny(_any, [(2, 2), (2, 1)]),
-    "train_averaged_perceptron": Tiny(_any, [(2, 1)]),
+    "perceptron_update": Tiny(_one_visit, [(1, 2)]),
+    "train_perceptron": Tiny(_any, [(2, 1)], note=UPDATE),
+    "train_averaged_perceptron": Tiny(_any, [(2, 1)], note=UPDATE),
     "distance_to_hyperplane": Tiny(_whole_length, [(1, 2), (2, 1)], (1, 1)),
     "functional_margins": Tiny(_any, [(2, 2), (3, 1)], (1, 1)),
-    "geometric_margin": Tiny(_whole_length, [(2, 1)], (1, 1)),
-    "to_canonical": Tiny(_separated, [(2, 1)], (1, 1)),
+    "geometric_margin": Tiny(_whole_length, [(2, 1)]),
+    "to_canonical": Tiny(_separated, [(2, 1)]),
     "train_margin_perceptron": Tiny(_any, [(1, 1), (1, 2), (2, 1)]),
     "train_hard_svm": Tiny(_two_on_a_line, [(2, 1)]),
     "support_vectors": Tiny(_any, [(3, 1)], (1, 1)),
     "primal_from_dual": Tiny(_two_on_a_line, [(2, 1)]),
-    "dual_scores": Tiny(_any, [(2, 1)], (1, 1)),
+    "dual_scores": Tiny(_any, [(2, 1)]),
     "zero_one_loss": Tiny(_any, [(4, 1)], (1, 1)),
     "hinge_loss": Tiny(_any, [(3, 1)], (1, 1)),
     "slacks": Tiny(_any, [(2, 1)], (1, 1)),
-    "svm_objective": Tiny(_any, [(1, 1), (2, 1)]),
+    "svm_objective": Tiny(_any, [(1, 1)]),
     "learning_rate": Tiny(_any, [(1, 1)], (1, 1)),
-    "svm_subgradient": Tiny(_one_slope, [(1, 1), (2, 1)]),
-    "train_svm_gd": Tiny(_any, [(1, 1), (2, 1)]),
-    "svm_sgd_step": Tiny(_one_step, [(1, 1)], (1, 1)),
+    "svm_subgradient": Tiny(_one_slope, [(1, 1)]),
+    "train_svm_gd": Tiny(_any, [(1, 1)]),
+    "svm_sgd_step": Tiny(_one_step, [(1, 1)]),
     "sigmoid": Tiny(_logarithms, [(2, 1)]),
     "logistic_loss": Tiny(_logarithms, [(2, 1)]),
     "log_likelihood": Tiny(_logarithms, [(1, 1)], (1, 1)),
@@ -150,6 +153,6 @@ TINY = {
     "train_kernel_perceptron": Tiny(_any, [(2, 1)]),
     "bias_from_dual": Tiny(_two_on_a_line, [(2, 1)]),
     "confusion_matrix": Tiny(_predictions, [(5, 1), (6, 1)], (2, 1)),
-    "precision_recall": Tiny(_predictions, [(5, 1), (6, 1)], (2, 1)),
+    "precision_recall": Tiny(_predictions, [(5, 1), (6, 1)], (2, 1), note=RATES),
     "roc_auc": Tiny(_predictions, [(4, 1), (5, 1)], (2, 1)),
 }
