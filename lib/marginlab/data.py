@@ -114,7 +114,8 @@ def screening(n: int, seed: int = 0) -> Dataset:
     rng = np.random.RandomState(seed)
     y = rng.permutation(np.where(np.arange(n) % 20 == 0, 1, -1))
     X = rng.normal(size=(n, 2)) + np.outer(y == 1, [1.5, 1.0])
-    return Dataset(X, y, ("measurement 1 (s.d.)", "measurement 2 (s.d.)"), ("healthy", "ill"))
+    names = ("measurement 1 (standard deviations)", "measurement 2 (standard deviations)")
+    return Dataset(X, y, names, ("healthy", "ill"))
 
 
 def reviews(n_train: int = TRAINING_REVIEWS, n_words: int = 2000) -> tuple[Dataset, Dataset]:

@@ -17,6 +17,7 @@ from marginlab_grader.authoring.mutants import Mutant, mutants
 
 ENDLESS_SECONDS = 0.5
 MUTANT_SECONDS = 0.2
+ADD_A_CASE = "Add a case that shows the change, or use `equivalent` if it is right too"
 ALL_MUTANTS_SECONDS = 15.0  # of processor time, for one exercise at a release
 SMALLEST_SECRET = 10  # parts. Two smaller secrets may be equal by chance, or be a setting
 
@@ -77,4 +78,4 @@ def _surviving_mutants(exercise: Exercise, key: Key) -> Iterator[str]:
         is_new = mutant.said not in told and mutant.lines not in exercise.equivalent_mutants
         if is_new and survives(exercise, key, mutant, min(seconds, ALL_MUTANTS_SECONDS)):
             told.add(mutant.said)
-            yield f"{mutant.said} passes every case ({mutant.lines})"
+            yield f"{mutant.said} passes every case ({mutant.lines}). {ADD_A_CASE}"

@@ -41,7 +41,7 @@ def _replacements(node: ast.AST) -> list[ast.AST]:
         case ast.Constant(value=bool() as truth):
             return [changed(value=not truth)]
         case ast.Constant(value=int() | float() as number):
-            return [changed(value=number + 1), changed(value=number - 1)]
+            return [changed(value=round(number + step, 12)) for step in (1, -1)]
         case ast.Attribute(attr=name) if name in NAMES:
             return [changed(attr=NAMES[name])]
         case ast.Name(id=name) if name in ("min", "max"):

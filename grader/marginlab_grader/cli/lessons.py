@@ -32,8 +32,9 @@ def init(
         whose = "the old course's" if last_year else whose
         print(f"Its timezone is {course.timezone}, {whose}.")
         print(f"If your LMS shows times in another zone, change it in {SETTINGS_FILE}.")
-    first = "" if course.lessons() else "put your assignments' folders in solutions/, and run "
-    print(f"Next, in that folder: {first}marginlab release --out students.zip")
+    if not course.lessons():
+        print("Copy assignments into solutions/, or make one: marginlab new NAME --from FILE.py")
+    print("Next, in that folder: marginlab release --out students.zip")
 
 
 @commands.command()

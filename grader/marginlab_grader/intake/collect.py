@@ -54,10 +54,9 @@ class Collected:
             why = f"  [{line.why}]" if line.why else ""
             rows.append(f"{line.student or '-':{width}}  {line.fate:10}  {line.entry}{why}")
         counts = Counter(line.fate for line in self.lines)
+        system = f"{HAND_MADE} (in no LMS's layout)" if self.system == HAND_MADE else self.system
         rows += self.notes
-        rows.append(
-            f"{self.system}: " + ", ".join(f"{n} {fate}" for fate, n in counts.items()) + "."
-        )
+        rows.append(f"{system}: " + ", ".join(f"{n} {fate}" for fate, n in counts.items()) + ".")
         return "\n".join(printable(row.replace("\n", " ")) for row in rows)
 
 

@@ -30,7 +30,8 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 LONGEST_LINE = 100
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # The checks test both, and may test only what a stub states.
-EVERY_CONTRACT = "Your code must also work on arrays of integers. Leave the arguments unchanged."
+FOR_TEXTS = "Leave the arguments unchanged."
+EVERY_CONTRACT = f"Your code must also work on arrays of integers. {FOR_TEXTS}"
 # A quick question is plain text, so it needs no kernel or widget, and grading has nothing to run.
 CHOICE = re.compile(r"^- \[([ x])\] (.+)\n((?:  .+\n?)+)", re.MULTILINE)
 LEAD = "**Quick question.**"
@@ -44,9 +45,8 @@ def build_source(lesson: str, text: Path, release: str) -> NotebookNode:
         if name := cell.metadata.get("exercise"):
             head, body = exercises_of(lesson)[name].parts()
             head = _with_quoted_types(head)
-            cells += exercise_cells(
-                lesson, exercises_of(lesson)[name], [(head, body)], EVERY_CONTRACT
-            )
+            contract = FOR_TEXTS if "list[str]" in head else EVERY_CONTRACT
+            cells += exercise_cells(lesson, exercises_of(lesson)[name], [(head, body)], contract)
         elif topic := cell.metadata.get("written"):
             nbgrader = nbgrader_metadata(
                 WRITTEN_PREFIX + topic, solution=True, points=cell.metadata.points
