@@ -7,6 +7,9 @@ lesson completed. 1.1 has lesson 1 alone, with attempts, a helper file, releases
 1.1-class is a tiny lesson, pulled from Canvas and pushed back, with a late policy. Student 2 has a
 late attempt, whose marks wait in a marker's file. 3 and 4 are a group, and 5 and 6 are late
 partners, of whom 5 has an extension. 7 is excused, and 8 has handed in nothing.
+
+2.0 is an own lesson with a judge, after two runs of `week` and a quiz. Student b has a comment with
+no mark, and their mark waits in a marker's file. c is a day late.
 """
 
 import shutil
@@ -127,3 +130,18 @@ def test_the_superseded_files_of_1_0_become_attempts(tmp_path):
     for number, notebook in enumerate(notebooks, 1):
         list_attempts(Course.open(root), LESSON, "simulated-right", number)
         assert (right / f"{LESSON}.ipynb").read_bytes() == notebook
+
+
+def test_a_course_of_2_0_keeps_its_marks_its_quiz_and_what_its_week_remembers(tiny):
+    shutil.rmtree(tiny.root)
+    shutil.copytree(FIXTURES / "release-2.0", tiny.root)
+    tiny.write(".marginlab/seed", "no seed is ever committed")
+    marks, quiz = (read_csv(tiny.root / name) for name in ("marks.csv", "quiz.csv"))
+    assert [row["total"] for row in marks] == ["6", "", "6.3"]
+    assert (tiny.export()[0], tiny.export("hw1", "--quiz")[0]) == (marks, quiz)
+    tiny.run("grade", "--force")
+    assert tiny.export()[0] == marks
+    assert "It has new marks for b." in tiny.run("week", "hw1-A-marks.json")
+    upload = read_csv(tiny.root / "outbox/hw1/upload.csv")
+    assert [list(row.values())[-1] for row in upload] == ["6", "3", "6.3"]
+    assert "A simulated comment." in tiny.page("b")
