@@ -174,7 +174,7 @@ def test_each_of_formgraders_buttons_does_our_thing_or_names_the_command(
         lesson = f"#main-table tr:has-text('{LESSON}')"
         assert "marginlab release --out" in press("assign", lesson)
         assert "Corrected." in course.released(LESSON).read_text("utf-8")
-        assert "Success" in press("generate-feedback", lesson)
+        assert "There is no new page for by-hand" in press("generate-feedback", lesson)
         assert page_of(course, "7") == ours
 
         page.goto(f"{url}formgrader/manage_submissions/{LESSON}")

@@ -98,7 +98,7 @@ def test_reading_answering_and_sliding(page, lab):
     expect(hint.locator("p")).to_be_hidden()
     hint.locator("summary").click()
     expect(hint.locator("p")).to_be_visible()
-    reply = page.locator(".jp-MarkdownCell details", has_text="(b) The same labels")
+    reply = page.locator(".jp-MarkdownCell details", has_text="Right.").first
     expect(reply.get_by_text("Right.")).to_be_hidden()
     reply.locator("summary").click()
     expect(reply.get_by_text("Right.")).to_be_visible()

@@ -64,7 +64,7 @@ def _run(course: Course, files: list[Path]) -> None:
     journal.status = status_of(course, [LESSON]).describe()
     journal.tell(journal.ending())
     if journal.has_failed:
-        raise UserError("The demonstration could not be finished.")
+        raise UserError(f"The demonstration could not be finished. {journal.not_done[0]}")
 
 
 def _make_course(folder: Path) -> Course:
