@@ -20,7 +20,8 @@ def test_make_demo_and_make_lab_install_only_what_they_need(tmp_path):
     clone = tmp_path / "clone"
     env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     make = ["make", f"PYTHON={sys._base_executable}"]
-    assert "11 of 11" in run(*make, "demo", cwd=clone, env=env).stdout
+    assert "7 graded, 3 not yet marked" in run(*make, "demo", cwd=clone, env=env).stdout
+    assert "11 of 11" in run(clone / ".venv/bin/marginlab", "grade", cwd=clone / "demo").stdout
 
     with serving([*make, "lab"], clone, tmp_path / "home", env) as address:
         assert notebooks_served(*address) == list(LESSONS)

@@ -30,8 +30,8 @@ def counting(self, new, **how):
 DisplayHandle.update = counting
 for slider in [each for each in gc.get_objects() if type(each) is ipywidgets.SelectionSlider]:
     slider.index = (slider.index + 1) % len(slider.options)
-problems = [each.value for each in gc.get_objects() if type(each) is ipywidgets.HTML]
-print(len(redrawn), list(filter(None, problems)))
+texts = [each.value for each in gc.get_objects() if type(each) is ipywidgets.HTML]
+print(len(redrawn), [text for text in texts if text and "<img" not in text])
 """
 
 

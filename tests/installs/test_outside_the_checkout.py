@@ -64,7 +64,8 @@ def test_the_commands_work_and_the_reference_is_out_of_reach(place, origin):
     def marginlab(*arguments, cwd=home):
         return run(program, *arguments, cwd=cwd, env=env, **ORDINARY).stdout
 
-    assert "11 of 11" in marginlab("demo")
+    assert "7 graded, 3 not yet marked" in marginlab("demo")
+    assert "11 of 11" in marginlab("grade", cwd=home / "demo")
     marginlab("init", "mon cours")
     course = home / "mon cours"
     assert LESSONS[-1] in marginlab("release", "--out", "élèves.zip", cwd=course)
@@ -107,3 +108,19 @@ def test_the_commands_work_and_the_reference_is_out_of_reach(place, origin):
 
     with serving([program, "lab", "work", "--"], home, home, env, **ORDINARY) as address:
         assert notebooks_served(*address) == list(LESSONS)
+
+
+def test_a_command_that_stops_does_not_wait_for_its_workers(place, course):
+    """Here, since the system's Python is often older than the one that runs the tests."""
+    script = (
+        "import sys, time; from pathlib import Path\n"
+        "from marginlab_grader.batch.executors import local_pool\n"
+        "from marginlab_grader.course.folder import Course\n"
+        "with local_pool(Course.open(Path.cwd()), 2) as (pool, _):\n"
+        "    pool.map(time.sleep, [30, 30]), pool.map(len, [bytes(10**6)] * 4)\n"
+        "    time.sleep(1), sys.exit(0)"
+    )
+    python = place / "venv" / "bin" / "python"
+    if not (python.parent / "marginlab").exists():
+        install(place, "wheel")
+    assert subprocess.run([python, "-c", script], cwd=course.root, timeout=25).returncode == 0

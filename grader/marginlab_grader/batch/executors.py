@@ -70,6 +70,9 @@ def local_pool(course: Course, jobs: int) -> Iterator[tuple[Executor, int]]:
             process.kill()
         raise
     finally:
+        # Debian 12's Python would wait for ever to send a job to killed workers (gh-94777).
+        if sys.version_info[:3] < (3, 11, 5):
+            pool._call_queue._reader.close()  # type: ignore[attr-defined]
         pool.shutdown(cancel_futures=True)
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
+from marginlab_grader.course.lessons import PACKAGE
 from marginlab_grader.course.limits import MEGABYTE
 from marginlab_grader.sandbox import protections
 from marginlab_grader.sandbox.watch import START_SECONDS, Child, Stopped
@@ -99,7 +100,8 @@ def probe(child: Child, decoys: Path, courses: Sequence[str], memory_mb: float) 
             "secret": str(decoys / "secret"),
             "readable": str(decoys / LIBRARY / "readable"),
             "reference": reference.origin if reference else "",
-            "courses": list(courses),
+            # `import` may list site-packages, and so our own package. `reference` stands for it.
+            "courses": [each for each in courses if not Path(each).is_relative_to(PACKAGE)],
             "port": listener.getsockname()[1],
             "grader": os.getpid(),
             "too_much": int((memory_mb + 1024) * MEGABYTE),
