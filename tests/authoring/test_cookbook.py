@@ -24,6 +24,7 @@ def recipes(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", RIGHT)
+@pytest.mark.slow
 def test_three_right_answers_pass_and_three_wrong_ones_fail(recipes, name):
     exercise = recipes[name]
     public = exercise_key(exercise, "public")

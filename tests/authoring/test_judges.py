@@ -69,6 +69,7 @@ def test_the_lowest_share_counts_and_an_edge_case_costs_at_most_half(declare):
 @pytest.mark.parametrize(
     "breaking", ["1 / 0", "return 2", "return 'good'", "return np.nan", "exit()", "while 1: pass"]
 )
+@pytest.mark.slow
 def test_a_judge_that_breaks_decides_nothing_unless_the_shape_is_wrong(
     declare, monkeypatch, breaking
 ):

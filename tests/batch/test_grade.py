@@ -96,6 +96,7 @@ def test_only_what_changed_is_regraded(course, grade):
     assert totals(course) == {"a": AUTOMATIC, "b": 1}
 
 
+@pytest.mark.slow
 def test_a_renamed_file_is_graded_and_an_empty_folder_is_unreadable(course, grade):
     submit(course, "a", solved())
     submitted(course, "a", LESSON).rename(submitted(course, "a", LESSON).with_name("x (1).ipynb"))
@@ -133,6 +134,7 @@ def test_editing_a_lesson_after_grading_keeps_manual_marks(course, grade, tmp_pa
     assert gradebook_grades(course, LESSON)["a"]["written_averaging"].manual == 1.5
 
 
+@pytest.mark.slow
 def test_a_changed_answer_waits_for_a_marker_and_an_unchanged_one_keeps_its_mark(course, grade):
     submit(course, "a", solved())
     grade(course)
@@ -207,6 +209,7 @@ def test_a_dask_cluster_gives_the_same_marks_though_a_worker_is_killed(course, g
     assert (run.failures, auto_scores(course)) == ({}, expected)
 
 
+@pytest.mark.slow
 def test_a_kept_task_is_made_again_when_anything_that_it_came_from_changes(course):
     course_tasks(course, LESSON)
     assert kept_tasks(course, LESSON)

@@ -4,6 +4,7 @@ import html
 import re
 import shutil
 from contextlib import nullcontext
+from statistics import median
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from tests.benchmarks.measuring import (
 from tests.support.courses import read_csv, zip_bytes
 
 SIZE = 100
+TURNS = 3  # a machine's speed drifts, so the releases take turns
 
 
 def floor_seconds(course, lesson, notebooks):
@@ -65,27 +67,38 @@ def marks_and_leads(course, lesson):
     return set(marks), sum(len(re.findall("look at +line", html.unescape(p))) for p in pages)
 
 
+def one_turn(ours, theirs, earlier, lesson, folder):
+    """On fresh copies of the courses: the seconds, and each release's marks and leads."""
+    now, by_week, then = (
+        Course.open(shutil.copytree(course.root, folder / str(number)))
+        for number, course in enumerate([ours, ours, theirs])
+    )
+    seconds = {"floor": floor_seconds(now, lesson, download(now, lesson))}
+    download(by_week, lesson), download(then, lesson)
+    steps = five_commands(now, "marginlab", lesson)
+    seconds |= {"grade": steps[1], "feedback": steps[2], "all five": sum(steps)}
+    seconds["week"] = time_command(by_week, "marginlab", "week", "in.zip")[0]
+    seconds["release 1.1"] = sum(five_commands(then, earlier, lesson))
+    found = marks_and_leads(now, lesson), marks_and_leads(then, lesson)
+    shutil.rmtree(folder)
+    return seconds, found
+
+
 def measure(folder):
     earlier = earlier_release("1.1", folder / "venv")
     ours, theirs = new_course("marginlab", folder / "now"), new_course(earlier, folder / "then")
     theirs.seed_file.write_text(ours.seed())
     for course, command in [(ours, "marginlab"), (theirs, earlier)]:
         time_command(course, command, "release", "--out", "students.zip")
-    titles = ["grade", "floor", "feedback", "all five", "release 1.1", "ratio", "`week`"]
-    header("lesson", *titles, "lines pointed at", "in 1.1")
+    titles = ["floor", "grade", "feedback", "all five", "week", "release 1.1"]
+    header("lesson", *titles, "ratio", "lines pointed at", "in 1.1")
     for lesson in theirs.lessons():
-        now, by_week, then = (
-            Course.open(shutil.copytree(course.root, folder / f"{lesson}-{turn}"))
-            for turn, course in enumerate([ours, ours, theirs])
-        )
-        floor = floor_seconds(now, lesson, download(now, lesson))
-        download(by_week, lesson), download(then, lesson)
-        steps = five_commands(now, "marginlab", lesson)
-        before = sum(five_commands(then, earlier, lesson))
-        week = time_command(by_week, "marginlab", "week", "in.zip")[0]
-        (marks, leads), (old_marks, old_leads) = (marks_and_leads(c, lesson) for c in (now, then))
-        seconds = [f"{each:.1f} s" for each in (steps[1], floor, steps[2], sum(steps), before)]
-        row(lesson, *seconds, f"{sum(steps) / before:.2f}", f"{week:.1f} s", leads, old_leads)
-        yield f"{lesson}: half the time of release 1.1", sum(steps) <= before / 2
-        yield f"{lesson}: week is no slower than the five", week <= sum(steps)
+        turns = [one_turn(ours, theirs, earlier, lesson, folder / "turn") for _ in range(TURNS)]
+        took = {title: median(seconds[title] for seconds, _ in turns) for title in titles}
+        ratio = took["all five"] / took["release 1.1"]
+        (marks, leads), (old_marks, old_leads) = turns[0][1]
+        cells = [f"{took[title]:.1f} s" for title in titles]
+        row(lesson, *cells, f"{ratio:.2f}", leads, old_leads)
+        yield f"{lesson}: half the time of release 1.1", ratio <= 0.5
+        yield f"{lesson}: week is no slower than the five", took["week"] <= took["all five"]
         yield f"{lesson}: the marks of release 1.1", marks == old_marks

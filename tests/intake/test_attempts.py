@@ -35,6 +35,8 @@ from tests.support.notebooks import (
     solved,
 )
 
+pytestmark = pytest.mark.slow
+
 GOOD, WORSE = as_bytes(solved()), as_bytes(solved(predict=mistake("predict", "bias_forgotten")))
 HELPED = as_bytes(solved(predict="from helper import predict"))
 HELPER = "import numpy as np\nVector = Matrix = Labels = None\n" + RIGHT["predict"]
@@ -54,7 +56,6 @@ def flags(course):
     return "; ".join(class_standing(course, LESSON).students[0].flags)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("old", ["backup/01_perceptron_old.ipynb", "a_old.ipynb", "z_old.ipynb"])
 def test_of_several_notebooks_the_one_that_earns_most_counts(course, old):
     collect_zip(course, {f"a/{old}": WORSE, f"a/{LESSON}.ipynb": GOOD})
@@ -63,7 +64,6 @@ def test_of_several_notebooks_the_one_that_earns_most_counts(course, old):
     assert "2. a/" in write_report(course, LESSON).read_text("utf-8")
 
 
-@pytest.mark.slow
 def test_then_the_one_with_most_written_answers_and_only_five_are_tried(course):
     files = {f"a/{n}.ipynb": add(answering(*RIGHT), "setup", code(str(n))) for n in range(6)}
     files["a/0.ipynb"] = answering(*RIGHT, written_averaging="It is steady.")
@@ -111,7 +111,6 @@ def test_a_blank_or_damaged_resubmission_wipes_nothing(course, later, said):
     assert "attempt 2 (a.ipynb) is newer" in flags(course) and said in flags(course)
 
 
-@pytest.mark.slow
 def test_a_penalty_goes_with_the_attempt_that_earned_it(course, grade):
     (course.root / "nbgrader_config.py").write_text('c.LateSubmissionPlugin.penalty_method="zero"')
     with open_gradebook(course) as book:
@@ -131,7 +130,6 @@ def test_a_penalty_goes_with_the_attempt_that_earned_it(course, grade):
     assert (so_far(), flags(course)) == (10, "")
 
 
-@pytest.mark.slow
 def test_a_choice_by_hand_is_for_good(course):
     for work in (GOOD, WORSE):
         collect_zip(course, {"a.ipynb": work})
@@ -189,7 +187,6 @@ def test_a_student_cannot_hand_in_their_own_time(course):
     assert list(files_in(submitted(course, "a").parent)) == [f"{LESSON}.ipynb"]
 
 
-@pytest.mark.slow
 def test_names_in_latin_1_stop_nobody(course, grade, tmp_path):
     for name in (b"Jos\xe9", b"Jos\xe8", b"b"):
         write_atomically(tmp_path / "in" / os.fsdecode(name) / "x.ipynb", GOOD)

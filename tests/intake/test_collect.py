@@ -65,6 +65,7 @@ def test_the_lesson_is_known_by_content(course):
     assert filed(course) == {"a": ONE, "b": b"%PDF"}
 
 
+@pytest.mark.slow
 def test_the_same_name_twice_in_a_zip(course, tmp_path):
     with zipfile.ZipFile(tmp_path / "x.zip", "w") as twice, pytest.warns(UserWarning):
         for name, content in [("a.ipynb", TWO), ("a.ipynb", ONE), ("b.ipynb", ONE)]:

@@ -81,6 +81,7 @@ def exported(course, *options):
         ),
     ],
 )
+@pytest.mark.slow
 def test_every_mark_lands_on_the_right_student(course, grade, tmp_path, system, files, students):
     (course.root / "marginlab.toml").write_text('timezone = "Europe/Zurich"')
     (course.root / "nbgrader_config.py").write_text('c.LateSubmissionPlugin.penalty_method="zero"')

@@ -149,6 +149,7 @@ def test_it_never_overwrites_and_names_what_it_cannot_read(refreshed, tmp_path):
             fresh_copy(f"{name}.ipynb")
 
 
+@pytest.mark.slow
 def test_a_corrected_bundle_takes_over_the_answers(course, tmp_path):
     with editing(course) as source:
         source["cells"][0]["source"] += " Corrected."

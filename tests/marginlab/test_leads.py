@@ -249,6 +249,7 @@ def test_a_value_that_is_always_zero_is_not_called_rounded():
         ("hard_svm_qp", "-np.ones(n)", "-np.ones(n + 1)", "G has 2 rows, but h has 3"),
     ],
 )
+@pytest.mark.slow
 def test_the_block_of_a_program_that_disagrees_is_named(name, old, new, said):
     source = EXERCISES[name][1].source
     assert source.count(old) == 1

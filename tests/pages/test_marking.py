@@ -96,6 +96,7 @@ def test_a_marker_may_correct_a_mark_but_an_older_file_does_not_undo_that(course
     assert (marks(course), "Good." in explained) == (["0.5"] * 3, False)
 
 
+@pytest.mark.slow
 def test_conflicts_and_changed_answers_are_listed_and_not_applied(course, grade):
     task = tasks_of(course, "A,B")["A"]
     ours, theirs = saved(course, task, score=2), saved(course, task | {"marker": "C"}, score=1)
@@ -123,6 +124,7 @@ def test_new_points_for_an_item_rescore_all_who_got_it_but_not_formgraders_marks
     assert "items have since changed" in exported(course)["a"]["flags"]
 
 
+@pytest.mark.slow
 def test_new_points_for_the_question_scale_the_marks_and_the_rubric(course, grade):
     task = tasks_of(course, "A,B")["B"]
     imported(course, saved(course, task, got=[True, False]))

@@ -4,12 +4,15 @@ import base64
 import re
 
 import nbformat
+import pytest
 
 from marginlab_grader.pages.importing import import_marks
 from tests.support.courses import editing, exported, submit, submitted
 from tests.support.marking import saved, tasks_of
 from tests.support.notebooks import AUTOMATIC, LESSON, add, solved
 from tests.support.pages import code_in, words_of
+
+pytestmark = pytest.mark.slow
 
 BLANK = "YOUR ANSWER HERE"
 TASK = {"grade": False, "solution": False, "locked": True, "task": True, "schema_version": 3}

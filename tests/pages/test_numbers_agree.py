@@ -13,6 +13,8 @@ from marginlab_grader.plumbing.words import plain_number
 from tests.support.pages import words_of
 from tests.support.tiny import DUE, EXTENSIONS, LATE, PARTNERS, at, work
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = ["status", "total", "max", "so_far", "late_penalty"]
 
 

@@ -29,6 +29,8 @@ from tests.support.notebooks import (
 )
 from tests.support.pages import Page, code_in, page_of, words_of
 
+pytestmark = pytest.mark.slow
+
 NO_BIAS = mistake("predict", "bias_forgotten")
 SPY = predict("print(X)", "raise ValueError(X.tolist())")
 ACTIVE = "\n\n".join(ACTIVE_TEXTS)

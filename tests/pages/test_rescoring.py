@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.tiny import LATE, at, work
 
+pytestmark = pytest.mark.slow
+
 FIRST, SECOND = [True, False], [False, True]
 
 

@@ -16,6 +16,8 @@ from marginlab_grader.publish import readable
 from tests.support.courses import zip_bytes
 from tests.support.tiny import work
 
+pytestmark = pytest.mark.slow
+
 ESSAY = (
     "Every margin is $0$ at the start, so the rule never fires and the *weights* stay where they "
     "began. A margin of zero can still be a wrong prediction, which is why it counts as a mistake."

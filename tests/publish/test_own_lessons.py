@@ -42,6 +42,7 @@ from tests.support.own import (
 slow = pytest.mark.slow
 
 
+@pytest.mark.slow
 def test_the_example_releases_with_no_warning_and_grades(course, grade):
     new_lesson(course, OWN, None)
     assert said_by_release(course) == ""
@@ -163,6 +164,7 @@ def test_a_file_as_other_editors_save_it(course, saved):
     assert "counts" not in course.released(OWN).read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_weak_cases_are_warned_of(course):
     weak = WORDS.partition("def ")[0] + (
         'def is_small(n):\n    "Whether n is at most 9."\n    return n <= 9\n'

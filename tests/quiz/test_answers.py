@@ -7,6 +7,8 @@ from tests.support.notebooks import LESSON
 from tests.support.pages import Page, page_of, words_of
 from tests.support.quizzes import earning, filled, keys_in, printed_sheets
 
+pytestmark = pytest.mark.slow
+
 BLACKBOARD = (
     "Username,HW 1 [Total Pts: 15 Score] |1,Perceptron quiz [Total Pts: 12 Score] |2\n"
     "007,9,\ns2,,\ns3,,\ns4,,\n"
@@ -102,7 +104,6 @@ def test_the_quiz_and_the_homework_never_take_each_others_column(quizzed):
     assert [row[f"{LESSON} quiz"] for row in canvas] == ["6", "5", "", "", "0"]
 
 
-@pytest.mark.slow
 def test_moodle_takes_the_quiz_in_a_worksheet_of_its_own(quizzed):
     def worksheet(number):
         header = "Identifier,Full name,Email address,Status,Grade,Maximum Grade\n"
@@ -119,7 +120,6 @@ def test_moodle_takes_the_quiz_in_a_worksheet_of_its_own(quizzed):
     assert read_csv(quizzed.root / "out.csv")[0]["Grade"] == "20"
 
 
-@pytest.mark.slow
 def test_week_imports_the_answers_and_the_pages_explain_them(quizzed):
     assert "Your quiz" not in quizzed.page("007", LESSON)
     path = sit(quizzed, _007=3, _s2=6, _s4=0).rename(quizzed.root / "Book1.csv")

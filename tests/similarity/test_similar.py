@@ -43,6 +43,7 @@ def works():
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.slow
 def test_nine_of_ten_disguised_copies_are_in_the_top_fifteen(handout, seed):
     rng = random.Random(seed)
     works = independent_class(300, rng)
@@ -142,6 +143,7 @@ def test_the_model_answers_are_recognised_but_not_one_line_of_them(handout, work
     assert set(names_of(compare(works, handout))) == expected
 
 
+@pytest.mark.slow
 def test_broken_code_is_compared_as_typed(handout, works):
     broken = ["def predict(:", "(" * 9000, "x = " + "1 + " * 2400 + "1", "\0", "def f(): f(f())"]
     for work, text in zip(works[2:], broken, strict=False):
@@ -172,6 +174,7 @@ def test_it_refuses_ungraded_work_and_the_courses_own_tables(course, works):
         assert similar_pairs(current, current.standings(LESSON)) == []
 
 
+@pytest.mark.slow
 def test_the_command_on_a_graded_class(course, grade, works):
     notebooks = [as_notebook(work) for work in works]
     added = code("print(1)") | {"id": "9c41e7d0"}

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.tiny import DUE, EXTENSIONS, LATE, PARTNERS, at, work
 
+pytestmark = pytest.mark.slow
+
 FIRST_ITEM = [True, False]
 
 

@@ -41,6 +41,7 @@ def test_slip_days_that_an_earlier_lesson_takes_are_told_and_the_lms_is_behind(t
 
 
 @pytest.mark.parametrize("command", LOOKS)
+@pytest.mark.slow
 def test_any_look_tells_each_move_once_and_then_changes_only_its_output(tiny, command):
     tiny.write("marginlab.toml", LATE(0) + DUE)
     tiny.write("partners.csv", f"{PARTNERS}hw1,g,b\nhw1,g,c")

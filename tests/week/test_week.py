@@ -90,6 +90,7 @@ def test_a_column_with_another_title_is_asked_for_once(tiny):
 
 @pytest.mark.parametrize("in_one_run", [True, False])
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.slow
 def test_moodles_worksheet_gives_the_times_in_any_order(tiny, order, in_one_run):
     tiny.write("marginlab.toml", LATE(0) + DUE)
     files = from_moodle(tiny, work(7), A_DAY_LATE)
@@ -136,6 +137,7 @@ def test_what_it_cannot_place_is_named_and_stops_nothing(tiny):
     assert uploaded(tiny) == ["7", "2", ""]
 
 
+@pytest.mark.slow
 def test_markers_are_remembered_and_keep_their_shares(tiny):
     essays = {user: work(7, essay=f"Essay {user}.") for user in range(1, 7)}
     tiny.run("week", from_canvas(tiny, essays), "--markers", "A,B")
@@ -160,6 +162,7 @@ def test_it_fetches_from_the_exchange(tiny):
     assert not list(tiny.root.glob("outbox/*/feedback.zip"))
 
 
+@pytest.mark.slow
 def test_status_lists_the_most_urgent_first_with_commands_that_work(tiny):
     tiny.write("marginlab.toml", LATE(0) + DUE)
     files = {"sim_1_1_x.ipynb": work(7), "sim_2_2_x.ipynb": b"{", "sim_LATE_3_3_x.ipynb": work(7)}
