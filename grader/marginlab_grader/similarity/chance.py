@@ -27,7 +27,7 @@ class Tally:
         self._chances = np.convolve(self._chances, counts / counts.sum())
 
     def beyond_chance(self) -> Scores:
-        """Each pair's total, less a bar that chance seldom reaches.
+        """Each pair's total, less a bar that chance seldom reaches. This uses up the tally.
 
         Shuffling forgets that a style runs through all of a student's answers. So the bar rises
         where many students have a close neighbour, and for one who has more than a ring holds.
@@ -35,14 +35,17 @@ class Tally:
         size, others = self._size, self._size - 1
         bar = self._reached_by(min(FALSE_PAIRS, size / 200) / (size * others / 2))
         crowd = min(max(4, size // 30), others)
-        nearest = -np.partition(-self._totals, [0, crowd - 1], axis=1)[:, [0, crowd - 1]]
+        places = [-1, -crowd]  # the closest, and the closest outside a ring
+        nearest = np.array([np.partition(row, places)[places] for row in self._totals])
         honest = honest_share(size)
         usual = float(np.quantile(nearest[:, 0], honest))
         in_class = usual - self._reached_by(-np.log(honest) / others)
         in_class *= float(np.interp(size, [5, 12], [0, 1]))  # a handful shows no styles
         around_each = nearest[:, 1] - self._reached_by(crowd / others)
         bars = (bar + CAUTION * around_each.clip(min=max(in_class, 0))).astype(np.float32)
-        return self._totals - (bars[:, None] + bars) / 2
+        for totals, own_bar in zip(self._totals, bars, strict=True):
+            totals -= (own_bar + bars) / 2
+        return self._totals
 
     def _reached_by(self, share: float) -> float:
         """The total that no more than this share of pairs exceed."""

@@ -64,15 +64,16 @@ def _weigh(works: list[Writing], handout: Handout) -> tuple[dict[str, list[Respe
         # The respects of one answer go together, so only the strongest counts.
         likeness, beyond = np.zeros((size, size), np.float32), csr_array((size, size))
         for finding, rarity in _rarities(works, question, handout):
-            its_likeness, its_excess = rarity.compare()
+            its_excess = rarity.compare(raising=likeness)
             respects[question].append(Respect(finding, rarity, its_excess))
-            np.maximum(likeness, its_likeness, out=likeness)
             beyond = beyond.maximum(its_excess)
         excess += beyond
         for tally in tallies:
             tally.add_question(likeness)
-    strengths = np.maximum(*(tally.beyond_chance() for tally in tallies))
-    return respects, strengths + excess.astype(np.float32).toarray()
+    strengths, partial = (tally.beyond_chance() for tally in tallies)
+    np.maximum(strengths, partial, out=strengths)  # in place: for 3,000 students, each is 36 MB
+    strengths += excess.astype(np.float32).toarray()
+    return respects, strengths
 
 
 def _rarities(

@@ -44,8 +44,9 @@ class Rarity:
         counts = Counter(trait for each in traits for trait in each)
         column = {trait: position for position, trait in enumerate(counts)}
         columns = np.array([column[trait] for each in traits for trait in each], dtype=np.int32)
-        starts = np.cumsum([0, *map(len, traits)])
-        has = csr_array((np.ones(len(columns)), columns, starts), shape=(self._size, len(counts)))
+        starts = np.cumsum([0, *map(len, traits)], dtype=np.int32)
+        ones = np.ones(len(columns), np.float32)
+        has = csr_array((ones, columns, starts), shape=(self._size, len(counts)))
         holders = np.array(list(counts.values()), dtype=float)
 
         weights = np.log((self._size + 1) / holders)
@@ -57,8 +58,8 @@ class Rarity:
         unlisted = np.array([trait not in listed for trait in counts], dtype=bool)
         self._unlisted, self._holders = has[:, unlisted], holders[unlisted]
 
-    def compare(self) -> tuple[Scores, csr_array]:
-        """Each pair's likeness, and the excess of the few that are far beyond the class.
+    def compare(self, raising: Scores) -> csr_array:
+        """Raise each pair's score to its likeness. Returns the excess of those far above the rest.
 
         Likeness is the surprise that so few others are as close to either. It is only a rank,
         and cannot tell a shared phrase from a shared paragraph; the excess can.
@@ -73,11 +74,12 @@ class Rarity:
             nearest.append(cosines.max(axis=1))
             crowded = np.sum(as_close >= largest_ring(self._size), axis=1, keepdims=True)
             near.append(csr_array(cosines * (levels >= crowded)))
+        np.maximum(raising, likeness, out=raising)
         excess = self._much_closer(vstack(near).tocsr(), np.concatenate(nearest))
         excess = excess.maximum(self._many_more_rare_traits())
         trust = self._size / (self._size + 15)  # a small class shows little of what is usual
         excess.data = trust * excess.data.clip(0, MOST_EXCESS)
-        return likeness, excess
+        return excess
 
     def of_pair(self, one: int, other: int) -> tuple[float, int]:
         """Their likeness, and how many other students are as close to one of them."""
