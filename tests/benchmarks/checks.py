@@ -11,7 +11,6 @@ from tests.benchmarks.measuring import header, row, seconds_for
 from tests.support.catalogue import in_a_notebook, wrong_answers
 
 TARGETS = {"right answers": (0.1, 1), "known mistakes": (0.5, 2), "other wrong answers": (0.5, 2)}
-CAPSTONE = "classify_reviews"  # it trains on thousands of reviews, and has a time limit of its own
 
 
 def measure(folder):
@@ -19,8 +18,6 @@ def measure(folder):
     written = [each for each in wrong_answers() if "never ends" not in str(each["slips"])]
     for lesson in LESSONS:
         for name, exercise in exercises_of(lesson).items():
-            if name == CAPSTONE:
-                continue
             right = [exercise.source, *exercise.right_answers.values()]
             wrong = [mistake.source for mistake in exercise.mistakes if not mistake.endless]
             others = [each["code"] for each in written if each["exercise"] == name]

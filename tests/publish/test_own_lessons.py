@@ -42,7 +42,7 @@ from tests.support.own import (
 slow = pytest.mark.slow
 
 
-@pytest.mark.slow
+@slow
 def test_the_example_releases_with_no_warning_and_grades(course, grade):
     new_lesson(course, OWN, None)
     assert said_by_release(course) == ""
@@ -149,7 +149,7 @@ def test_files_reach_students_and_the_sandbox_and_secrets_do_not(course, grade, 
         said_by_release(course)
 
 
-@pytest.mark.slow
+@slow
 @pytest.mark.parametrize(
     "saved",
     ["\ufeff" + WORDS, WORDS.replace("\n", "\r\n"), WORDS.replace("    ", "\t")],
@@ -164,7 +164,7 @@ def test_a_file_as_other_editors_save_it(course, saved):
     assert "counts" not in course.released(OWN).read_text("utf-8")
 
 
-@pytest.mark.slow
+@slow
 def test_weak_cases_are_warned_of(course):
     weak = WORDS.partition("def ")[0] + (
         'def is_small(n):\n    "Whether n is at most 9."\n    return n <= 9\n'

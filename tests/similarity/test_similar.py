@@ -42,7 +42,7 @@ def works():
     return independent_class(40, random.Random(0))
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize("seed", [0, 1, 2])
 @pytest.mark.slow
 def test_nine_of_ten_disguised_copies_are_in_the_top_fifteen(handout, seed):
     rng = random.Random(seed)
